@@ -1,0 +1,5 @@
+config_setting(
+    name = "test_points_off",
+    define_values = {"test_points": "off"},
+    visibility = ["//visibility:public"],
+)

@@ -1,0 +1,48 @@
+"""The C++ rules with this project's warnings and defaults."""
+
+WARNINGS = ["-Wall", "-Wextra", "-Werror", "-Wno-missing-field-initializers"]
+
+_TEST_POINTS = select({
+    "//tools:test_points_off": [],
+    "//conditions:default": ["TRACER_TEST_POINTS"],
+})
+
+def tracer_library(name, copts = [], test_points = False, **attrs):
+    """A library. With `test_points`, its TRACER_TEST_POINTs work outside release builds."""
+    native.cc_library(
+        name = name,
+        copts = WARNINGS + copts,
+        local_defines = _TEST_POINTS if test_points else [],
+        linkstatic = True,
+        **attrs
+    )
+
+def tracer_binary(name, copts = [], linkopts = [], **attrs):
+    native.cc_binary(
+        name = name,
+        copts = WARNINGS + copts,
+        linkopts = ["-Wl,--as-needed"] + linkopts,
+        **attrs
+    )
+
+def tracer_test(name, deps = [], copts = [], **attrs):
+    native.cc_test(
+        name = name,
+        # Tests are mostly macros, which are slow to optimise and gain nothing from it.
+        copts = WARNINGS + ["-O0", "-U_FORTIFY_SOURCE"] + copts,
+        deps = deps + ["@system//:gtest"],
+        **attrs
+    )
+
+def tracer_shared_library(name, exports, deps, linkopts = [], **attrs):
+    """A shared library that exports only what the version script `exports` lists."""
+    tracer_binary(
+        name = name,
+        linkshared = True,
+        deps = deps + [exports],
+        linkopts = linkopts + [
+            "-Wl,--version-script=$(location %s)" % exports,
+            "-Wl,-soname," + name,
+        ],
+        **attrs
+    )

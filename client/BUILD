@@ -1,0 +1,34 @@
+load("//tools:cc.bzl", "tracer_library", "tracer_shared_library")
+
+package(default_visibility = ["//visibility:public"])
+
+filegroup(
+    name = "headers",
+    srcs = glob(["include/tracer/*"]) + ["//client/abi:include/tracer/inline_abi.h"],
+)
+
+# Written in C++ but links with a C compiler: it uses nothing of the C++ runtime.
+tracer_library(
+    name = "tracer",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    hdrs = glob(["include/tracer/*"]),
+    copts = [
+        "-fno-exceptions",
+        "-fno-rtti",
+        "-fno-plt",
+        "-fvisibility=hidden",
+    ],
+    includes = ["include"],
+    test_points = True,
+    deps = ["//client/abi"],
+)
+
+tracer_shared_library(
+    name = "libtracer.so.1",
+    exports = "exports.lds",
+    linkopts = ["-Wl,--undefined=tracer_site_poll"],
+    deps = [":tracer"],
+)

@@ -1,0 +1,18 @@
+load("//tools:cc.bzl", "tracer_library")
+
+exports_files(["include/tracer/inline_abi.h"])
+
+tracer_library(
+    name = "abi",
+    hdrs = glob([
+        "*.h",
+        "include/tracer/*.h",
+    ]),
+    includes = ["include"],
+    visibility = [
+        "//cli:__pkg__",
+        "//client:__pkg__",
+        "//daemon:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+)

@@ -1,0 +1,4 @@
+TRACER_1 {
+  global: tracer_*;
+  local: *;
+};

@@ -1,0 +1,120 @@
+#include "base/files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <cstdio>
+#include <filesystem>
+
+#include "absl/random/random.h"
+
+namespace tracer {
+namespace {
+
+std::string DirectoryOf(const std::string& path) {
+  const std::filesystem::path parent = std::filesystem::path(path).parent_path();
+  return parent.empty() ? "." : parent.string();
+}
+
+std::string TemporaryBeside(const std::string& path) {
+  return absl::StrFormat("%s/.tracer-%x", DirectoryOf(path), absl::Uniform<uint64_t>(absl::BitGen()));
+}
+
+absl::Status Exists(const std::string& path) {
+  return absl::AlreadyExistsError(
+      absl::StrCat(path, " already exists. Choose another name, or add --force to overwrite it."));
+}
+
+}  // namespace
+
+absl::StatusOr<Fd> OpenFile(const std::string& path, int flags, mode_t mode) {
+  Fd fd(open(path.c_str(), flags | O_CLOEXEC, mode));
+  if (!fd.valid()) return ErrnoError("cannot open ", path);
+  return fd;
+}
+
+absl::Status WriteAt(int fd, std::string_view bytes, uint64_t offset, const std::string& path) {
+  while (!bytes.empty()) {
+    const ssize_t written = pwrite(fd, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (written < 0 && errno == EINTR) continue;
+    if (written < 0) return ErrnoError("cannot write ", path);
+    bytes.remove_prefix(written);
+    offset += written;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status MakeDirectories(const std::string& path, mode_t mode) {
+  std::filesystem::path partial;
+  for (const std::filesystem::path& part : std::filesystem::path(path)) {
+    partial /= part;
+    if (mkdir(partial.c_str(), mode) == 0) {
+      chmod(partial.c_str(), mode);  // whatever the umask
+    } else if (errno != EEXIST) {
+      return ErrnoError("cannot make the directory ", partial.string());
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<NewFile> NewFile::Create(const std::string& path, bool overwrite) {
+  struct stat status {};
+  if (lstat(path.c_str(), &status) == 0) {
+    if (!S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode)) {
+      return absl::InvalidArgumentError(absl::StrCat("cannot write ", path, ": it is not a file"));
+    }
+    if (!overwrite) return Exists(path);
+  } else if (errno != ENOENT) {
+    return ErrnoError("cannot write ", path);
+  }
+  NewFile file(path, overwrite);
+  file.fd_ = Fd(open(DirectoryOf(path).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+  if (!file.fd_.valid() && errno == EOPNOTSUPP) {  // NFS, for one
+    file.temporary_ = TemporaryBeside(path);
+    file.fd_ = Fd(open(file.temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
+  }
+  if (!file.fd_.valid()) return ErrnoError("cannot write ", path);
+  return file;
+}
+
+NewFile::NewFile(NewFile&& other) noexcept
+    : path_(std::move(other.path_)),
+      overwrite_(other.overwrite_),
+      fd_(std::move(other.fd_)),
+      temporary_(std::exchange(other.temporary_, "")),
+      size_(other.size_) {}
+
+NewFile::~NewFile() {
+  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+absl::Status NewFile::Append(std::string_view bytes) {
+  RETURN_IF_ERROR(WriteAt(fd_.get(), bytes, size_, path_));
+  size_ += bytes.size();
+  return absl::OkStatus();
+}
+
+absl::Status NewFile::Commit() {
+  if (fsync(fd_.get()) != 0) return ErrnoError("cannot write ", path_);
+  const auto link_to = [this](const std::string& target) {
+    const std::string self =
+        temporary_.empty() ? absl::StrCat("/proc/self/fd/", fd_.get()) : temporary_;
+    return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, target.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  };
+  // Unlike rename, link refuses a name that was taken in the meantime.
+  if (!link_to(path_)) {
+    if (errno == EEXIST && !overwrite_) return Exists(path_);
+    if (temporary_.empty()) {
+      const std::string temporary = TemporaryBeside(path_);
+      if (!link_to(temporary)) return ErrnoError("cannot write ", path_);
+      temporary_ = temporary;
+    }
+    if (rename(temporary_.c_str(), path_.c_str()) != 0) return ErrnoError("cannot write ", path_);
+  }
+  if (const auto directory = OpenFile(DirectoryOf(path_), O_RDONLY); directory.ok()) {
+    fsync(directory->get());
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace tracer

@@ -1,0 +1,11 @@
+#ifndef BASE_VERSION_H_
+#define BASE_VERSION_H_
+
+namespace tracer {
+
+// The pkg-config file takes its version from this line.
+inline constexpr char kVersion[] = "0.1.0";
+
+}  // namespace tracer
+
+#endif  // BASE_VERSION_H_

@@ -1,0 +1,136 @@
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <span>
+
+#include "storage/block_codec.h"
+
+namespace tracer::storage {
+namespace {
+
+// In columns, short matches are chance: they cost time and save nothing.
+constexpr int kShortestMatchInColumns = 7;
+constexpr int kShortestMatchElsewhere = 5;
+
+}  // namespace
+
+BlockSummary Summarize(const Block& block, int64_t quiet_ns) {
+  BlockSummary summary{.reach_ns = kMaxTimeNs, .first_ns = kMaxTimeNs, .last_ns = -kMaxTimeNs};
+  const auto cover = [&summary](int64_t from_ns, int64_t to_ns) {
+    summary.reach_ns = std::min({summary.reach_ns, from_ns, to_ns});
+    summary.last_ns = std::max({summary.last_ns, from_ns, to_ns});
+  };
+  const auto add_record = [&](int64_t ns, uint32_t count) {
+    cover(ns, ns);
+    summary.first_ns = std::min(summary.first_ns, ns);
+    summary.records += count;
+    summary.flags |= BlockSummary::kHasRecords;
+  };
+
+  size_t first_op = 0;
+  for (const Run& run : block.head.runs) {
+    const auto symbols = std::span(block.columns.symbols).subspan(first_op, run.op_count);
+    const auto deltas = std::span(block.columns.deltas).subspan(first_op, run.op_count);
+    first_op += run.op_count;
+    if (symbols.empty()) continue;
+    uint32_t records = 0;
+    // Only an operation that leaves fewer spans than the run began with can end one of those.
+    int32_t rise = 0;
+    int32_t lowest = 0;
+    for (const uint32_t symbol : symbols) records += SymbolOp(symbol) != kAbandon ? 1 : 0;
+    for (size_t i = 0; i < symbols.size() && lowest + std::ssize(run.start.open) > 0; ++i) {
+      const Op op = SymbolOp(symbols[i]);
+      const int32_t ends = op == kEnd || op == kAbandon ? 1 : 0;
+      lowest = std::min(lowest, rise - ends * static_cast<int32_t>(1 + SymbolOperand(symbols[i])));
+      rise += (op == kBegin ? 1 : 0) - ends;
+    }
+    add_record(block.head.time.ToNs(run.base_tick + deltas[0]), records);
+    const uint64_t last_tick = std::accumulate(deltas.begin(), deltas.end(), run.base_tick);
+    int64_t reach_ns = run.start.open.empty() ? summary.first_ns : run.start.last_ns;
+    if (lowest < 0) {
+      const auto oldest = std::max<ptrdiff_t>(0, std::ssize(run.start.open) + lowest);
+      reach_ns = std::min(reach_ns, run.start.open[oldest].begin_ns);
+    }
+    cover(reach_ns, block.head.time.ToNs(last_tick));
+  }
+  for (const DeviceEvent& event : block.rows.device_events) {
+    add_record(event.recorded_ns, 1);
+    if ((event.flags & DeviceEvent::kImpossible) != 0) continue;
+    const Device& device = block.head.devices[event.device];
+    cover(device.ToNs(event.start_tick), device.ToNs(event.end_tick));
+  }
+  for (const FreeSpan& span : block.rows.spans) {
+    add_record(span.recorded_ns, span.kind == FreeSpan::kAbandoned ? 0 : 1);
+    cover(span.begin_ns, span.end_ns);
+  }
+  for (const Note& note : block.rows.notes) add_record(note.ns, 1);
+  for (const Link& link : block.rows.links) {
+    cover(link.reach_ns, link.launch.ns);
+    summary.flags |= BlockSummary::kHasLinks;
+  }
+  for (const Loss& loss : block.head.losses) {
+    cover(loss.from_ns, loss.to_ns);
+    summary.dropped += loss.records;
+    summary.flags |= BlockSummary::kHasLosses;
+  }
+  const Block::Open& open = block.open;
+  const auto has_spans = [](const Thread& thread) { return !thread.open.empty(); };
+  if (std::ranges::any_of(open.threads, has_spans) || !open.spans.empty() || !open.launches.empty()) {
+    summary.flags |= BlockSummary::kHasOpen;
+  }
+  if (summary.last_ns < summary.reach_ns) cover(quiet_ns, quiet_ns);
+  summary.first_ns = std::min(summary.first_ns, summary.last_ns);
+  return summary;
+}
+
+BlockEncoder::BlockEncoder() : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
+  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, 1);
+  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_contentSizeFlag, 0);
+}
+
+void BlockEncoder::AppendSection(std::string_view bytes, int shortest_match) {
+  packed_.resize(std::max(packed_.size(), bytes.size()));
+  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_minMatch, shortest_match);
+  // Fails unless it makes the bytes smaller, and then they are stored as they are.
+  const size_t size = bytes.size() < 64 ? bytes.size()
+                                        : ZSTD_compress2(context_.get(), packed_.data(),
+                                                         bytes.size(), bytes.data(), bytes.size());
+  if (ZSTD_isError(size) != 0) ZSTD_CCtx_reset(context_.get(), ZSTD_reset_session_only);
+  ByteWriter{frame_}(bytes.size(), size < bytes.size() ? std::string_view(packed_.data(), size) : bytes);
+}
+
+void BlockEncoder::AppendStruct(const auto& object) {
+  std::string plain;
+  ByteWriter{plain}(object);
+  AppendSection(plain, kShortestMatchElsewhere);
+}
+
+void BlockEncoder::AppendColumn(const std::vector<uint32_t>& values) {
+  const size_t count = values.size();
+  const uint32_t* __restrict in = values.data();
+  uint32_t all_bits = 0;
+  for (size_t i = 0; i < count; ++i) all_bits |= in[i];
+  const int planes = (static_cast<int>(std::bit_width(all_bits)) + 7) / 8;
+  AppendVarint(frame_, planes);
+  plain_.resize(std::max(plain_.size(), count));
+  char* __restrict out = plain_.data();
+  for (int plane = 0; plane < planes; ++plane) {
+    for (size_t i = 0; i < count; ++i) out[i] = static_cast<char>(in[i] >> (8 * plane));
+    AppendSection({out, count}, kShortestMatchInColumns);
+  }
+}
+
+std::string_view BlockEncoder::Encode(const Block& block, const BlockSummary& summary) {
+  frame_.assign(sizeof(FrameHeader), '\0');
+  AppendStruct(block.head);
+  AppendColumn(block.columns.symbols);
+  AppendColumn(block.columns.deltas);
+  AppendSection(block.columns.args, kShortestMatchElsewhere);
+  AppendStruct(block.rows);
+  AppendStruct(block.open);
+  AppendSection(block.resume, kShortestMatchElsewhere);
+  FinishFrame(FrameType::kBlock, summary, frame_);
+  return frame_;
+}
+
+}  // namespace tracer::storage

@@ -7,8 +7,12 @@ tracer_library(
     srcs = [
         "files.cc",
         "text.cc",
+        "units.cc",
     ],
-    hdrs = glob(["*.h"]),
+    hdrs = glob(
+        ["*.h"],
+        exclude = ["flags.h"],
+    ),
     visibility = [
         "//bench:__pkg__",
         "//cli:__pkg__",
@@ -17,5 +21,18 @@ tracer_library(
         "//storage:__pkg__",
         "//tests:__subpackages__",
     ],
-    deps = ["@system//:absl"],
+    deps = [
+        "//client/abi",
+        "@system//:absl",
+    ],
+)
+
+tracer_library(
+    name = "flags",
+    hdrs = ["flags.h"],
+    visibility = [
+        "//cli:__pkg__",
+        "//daemon:__pkg__",
+    ],
+    deps = [":base"],
 )

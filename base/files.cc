@@ -1,6 +1,7 @@
 #include "base/files.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <cstdio>
@@ -17,7 +18,8 @@ std::string DirectoryOf(const std::string& path) {
 }
 
 std::string TemporaryBeside(const std::string& path) {
-  return absl::StrFormat("%s/.tracer-%x", DirectoryOf(path), absl::Uniform<uint64_t>(absl::BitGen()));
+  return absl::StrFormat("%s/.tracer-%x", DirectoryOf(path),
+                         absl::Uniform<uint64_t>(absl::BitGen()));
 }
 
 absl::Status Exists(const std::string& path) {
@@ -55,6 +57,13 @@ absl::Status MakeDirectories(const std::string& path, mode_t mode) {
     }
   }
   return absl::OkStatus();
+}
+
+void RaiseOpenFileLimit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 absl::StatusOr<NewFile> NewFile::Create(const std::string& path, bool overwrite) {

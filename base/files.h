@@ -30,6 +30,7 @@ class Fd {
 
   int get() const { return fd_; }
   bool valid() const { return fd_ >= 0; }
+  int release() { return std::exchange(fd_, -1); }
 
  private:
   int fd_ = -1;
@@ -43,6 +44,9 @@ absl::Status WriteAt(int fd, std::string_view bytes, uint64_t offset, const std:
 
 // Makes the directory and its parents. Those that it makes get `mode`.
 absl::Status MakeDirectories(const std::string& path, mode_t mode);
+
+// To the most that this process may have. Sources and daemons hold thousands.
+void RaiseOpenFileLimit();
 
 // A file that appears under its name only once it is whole and synced. If the process dies
 // first, or Commit() is never called, nothing is left.

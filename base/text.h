@@ -8,9 +8,9 @@
 
 namespace tracer {
 
-std::string FormatBytes(uint64_t bytes);   // "1.5 MiB"
-std::string FormatDuration(double ns);     // "12.3 ms"
-std::string FormatCount(uint64_t count);   // "20,002"
+std::string FormatBytes(uint64_t bytes);  // "1.5 MiB"
+std::string FormatDuration(double ns);    // "12.3 ms"
+std::string FormatCount(uint64_t count);  // "20,002"
 std::string FormatCount(uint64_t count, std::string_view one, std::string_view many);
 
 // Writes each byte that is not part of valid UTF-8 as \xNN, so distinct names stay distinct.

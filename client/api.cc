@@ -125,7 +125,8 @@ int tracer_site_poll(tracer_site* site) {
   PollIfDue(*process);
   const auto gate = reinterpret_cast<uintptr_t>(abi::Load(site->gate));
   if (gate - reinterpret_cast<uintptr_t>(process->gates) >= abi::kMaxCategories) {
-    const uint32_t category = InternCategory(*process, Text(site->category, abi::kMaxCategoryBytes));
+    const uint32_t category =
+        InternCategory(*process, Text(site->category, abi::kMaxCategoryBytes));
     if (category != abi::kOverflowCategory) {
       abi::Store(site->name_id, InternName(*process, category, Text(site->name, abi::kMaxNameBytes),
                                            NameSource::kFixed));
@@ -138,8 +139,9 @@ int tracer_site_poll(tracer_site* site) {
 
 void tracer_site_emit(tracer_site* site, int kind, const char* dynamic_name, uint64_t id,
                       const tracer_arg* args, size_t count) {
-  static constexpr Kind kKinds[] = {Kind::kBegin,   Kind::kEnd,        Kind::kInstant, Kind::kCounter,
-                                    Kind::kTrigger, Kind::kAsyncBegin, Kind::kAsyncEnd};
+  static constexpr Kind kKinds[] = {Kind::kBegin,   Kind::kEnd,     Kind::kInstant,
+                                    Kind::kCounter, Kind::kTrigger, Kind::kAsyncBegin,
+                                    Kind::kAsyncEnd};
   // After a fork, the site saw the parent's gate.
   Process* process = ReadyProcess();
   const uint32_t category = abi::Load(site->category_index);

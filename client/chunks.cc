@@ -58,7 +58,8 @@ bool NextChunk(Process& process, Writer& writer, uint64_t tick) {
   RaiseTo(ring.header().chunks_touched, index + 1);
 
   // Threads tend to be named early, so ask often at first and then seldom.
-  if (!writer.named_by_program && (writer.name[0] == '\0' || std::has_single_bit(writer.sequence))) {
+  if (!writer.named_by_program &&
+      (writer.name[0] == '\0' || std::has_single_bit(writer.sequence))) {
     const KeepErrno keep_errno;
     prctl(PR_GET_NAME, writer.name);
   }

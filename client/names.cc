@@ -125,7 +125,8 @@ uint32_t InternCategory(Process& process, std::string_view name) {
   }
   const Lock lock(process);
   const uint32_t found = FindCategory(process, name);
-  if (found != abi::kOverflowCategory || process.category_count == abi::kMaxCategories) return found;
+  if (found != abi::kOverflowCategory || process.category_count == abi::kMaxCategories)
+    return found;
   return AddCategory(process, name);
 }
 

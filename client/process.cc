@@ -95,7 +95,8 @@ void AfterForkInChild() {
 }  // namespace
 
 Process* FindProcess() {
-  if (this_process != nullptr) [[likely]] return this_process;
+  if (this_process != nullptr) [[likely]]
+    return this_process;
   const KeepErrno keep_errno;
   Process* process = FindMapping();
   if (process == nullptr) process = CreateMapping();

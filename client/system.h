@@ -96,8 +96,8 @@ class KeptFd {
   // Returns -1 unless the number still means the same file.
   int Get() const {
     struct stat status {};
-    const bool same = fd_ != 0 && fstat(fd_, &status) == 0 && status.st_dev == device_ &&
-                      status.st_ino == inode_;
+    const bool same =
+        fd_ != 0 && fstat(fd_, &status) == 0 && status.st_dev == device_ && status.st_ino == inode_;
     return same ? fd_ : -1;
   }
 

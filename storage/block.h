@@ -3,6 +3,7 @@
 #ifndef STORAGE_BLOCK_H_
 #define STORAGE_BLOCK_H_
 
+#include <compare>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -22,6 +23,7 @@ struct Process {
   std::string name;
   std::string job;
 
+  auto operator<=>(const Process&) const = default;
   void Fields(auto& io) { io(pid, namespace_pid, uid, rank, name, job); }
 };
 
@@ -76,7 +78,7 @@ struct OpenSpan {
 struct Thread {
   int32_t tid;
   std::string name;
-  int64_t last_ns;  // of its latest operation so far
+  int64_t last_ns;             // of its latest operation so far
   std::vector<OpenSpan> open;  // oldest first
 
   void Fields(auto& io) { io(tid, name, Time(last_ns), open); }
@@ -99,8 +101,8 @@ struct Device {
   uint64_t tick;
   int64_t ns;
   double ns_per_tick;
-  double drift;  // from the nominal rate, as a fraction
-  int64_t error_ns;
+  double drift;      // from the nominal rate, as a fraction
+  int64_t error_ns;  // negative if it is not known
 
   int64_t ToNs(uint64_t at) const;
 

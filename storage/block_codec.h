@@ -18,6 +18,11 @@ namespace tracer::storage {
 // to a block with no records and no losses.
 BlockSummary Summarize(const Block& block, int64_t quiet_ns);
 
+// A frame of the same block without its `resume` part and, unless `keep_open`, its `open` part.
+// Nothing if the payload is malformed.
+std::optional<std::string> TrimmedFrame(std::string_view payload, BlockSummary summary,
+                                        bool keep_open);
+
 class BlockEncoder {
  public:
   BlockEncoder();

@@ -70,7 +70,8 @@ bool BlockDecoder::ReadSection(ByteReader& in, bool wanted, std::string& plain) 
     return true;
   }
   plain.resize(size);
-  return ZSTD_decompressDCtx(context_.get(), plain.data(), size, stored.data(), stored.size()) == size;
+  return ZSTD_decompressDCtx(context_.get(), plain.data(), size, stored.data(), stored.size()) ==
+         size;
 }
 
 bool BlockDecoder::ReadStruct(ByteReader& in, bool wanted, int64_t shift_ns, auto& object) {
@@ -103,7 +104,8 @@ bool BlockDecoder::ReadColumn(ByteReader& in, bool wanted, size_t count,
   return true;
 }
 
-bool BlockDecoder::Decode(std::string_view payload, unsigned parts, int64_t shift_ns, Block& block) {
+bool BlockDecoder::Decode(std::string_view payload, unsigned parts, int64_t shift_ns,
+                          Block& block) {
   ByteReader in(payload);
   if (!ReadStruct(in, true, shift_ns, block.head)) return false;
   size_t op_count = 0;

@@ -75,12 +75,41 @@ BlockSummary Summarize(const Block& block, int64_t quiet_ns) {
   }
   const Block::Open& open = block.open;
   const auto has_spans = [](const Thread& thread) { return !thread.open.empty(); };
-  if (std::ranges::any_of(open.threads, has_spans) || !open.spans.empty() || !open.launches.empty()) {
+  if (std::ranges::any_of(open.threads, has_spans) || !open.spans.empty() ||
+      !open.launches.empty()) {
     summary.flags |= BlockSummary::kHasOpen;
   }
   if (summary.last_ns < summary.reach_ns) cover(quiet_ns, quiet_ns);
   summary.first_ns = std::min(summary.first_ns, summary.last_ns);
   return summary;
+}
+
+std::optional<std::string> TrimmedFrame(std::string_view payload, BlockSummary summary,
+                                        bool keep_open) {
+  ByteReader in(payload);
+  std::string_view section;
+  const auto skip_sections = [&](size_t count) {
+    for (size_t size = 0; count > 0 && in.ok(); --count) in(size, section);
+  };
+  skip_sections(1);
+  for (int column = 0; column < 2; ++column) {
+    size_t planes = 0;
+    in(planes);
+    skip_sections(planes);
+  }
+  skip_sections(keep_open ? 3 : 2);
+  if (!in.ok()) return std::nullopt;
+  std::string frame(sizeof(FrameHeader), '\0');
+  frame.append(payload.data(), section.data() + section.size());
+  if (!keep_open) {
+    std::string nothing;
+    ByteWriter{nothing}(Block::Open{});
+    ByteWriter{frame}(nothing.size(), nothing);
+    summary.flags &= ~BlockSummary::kHasOpen;
+  }
+  ByteWriter{frame}(size_t{0}, std::string_view());
+  FinishFrame(FrameType::kBlock, summary, frame);
+  return frame;
 }
 
 BlockEncoder::BlockEncoder() : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
@@ -96,7 +125,8 @@ void BlockEncoder::AppendSection(std::string_view bytes, int shortest_match) {
                                         : ZSTD_compress2(context_.get(), packed_.data(),
                                                          bytes.size(), bytes.data(), bytes.size());
   if (ZSTD_isError(size) != 0) ZSTD_CCtx_reset(context_.get(), ZSTD_reset_session_only);
-  ByteWriter{frame_}(bytes.size(), size < bytes.size() ? std::string_view(packed_.data(), size) : bytes);
+  ByteWriter{frame_}(bytes.size(),
+                     size < bytes.size() ? std::string_view(packed_.data(), size) : bytes);
 }
 
 void BlockEncoder::AppendStruct(const auto& object) {

@@ -71,7 +71,7 @@ class ByteWriter {
     for (const T& item : items) Put(item);
   }
   template <typename T>
-    requires requires(T t, ByteWriter w) { t.Fields(w); }
+  requires requires(T t, ByteWriter w) { t.Fields(w); }
   void Put(const T& object) {
     const_cast<T&>(object).Fields(*this);  // one list of fields serves both ways; this only reads
   }
@@ -144,10 +144,8 @@ class ByteReader {
     for (uint64_t count = Varint(); count > 0 && ok_; --count) Get(items.emplace_back());
   }
   template <typename T>
-    requires requires(T t, ByteReader r) { t.Fields(r); }
-  void Get(T& object) {
-    object.Fields(*this);
-  }
+  requires requires(T t, ByteReader r) { t.Fields(r); }
+  void Get(T& object) { object.Fields(*this); }
 
   std::string_view in_;
   bool ok_ = true;

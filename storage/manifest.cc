@@ -24,9 +24,10 @@ bool Manifest::IsHeld(int fd) {
 absl::Status Manifest::Write(SessionInfo& info) {
   ++info.revision;
   const std::string frame = SessionFrame(info);
-  absl::Status status = frame.size() > kManifestSlotBytes
-                            ? absl::InternalError("the session's description is too long")
-                            : WriteAt(fd_.get(), frame, info.revision % 2 * kManifestSlotBytes, path_);
+  absl::Status status =
+      frame.size() > kManifestSlotBytes
+          ? absl::InternalError("the session's description is too long")
+          : WriteAt(fd_.get(), frame, info.revision % 2 * kManifestSlotBytes, path_);
   if (!status.ok()) --info.revision;  // the other slot is now the only good one
   return status;
 }

@@ -65,13 +65,15 @@ class Replayer {
       for (const uint32_t end = index + run.op_count; index < end; ++index) {
         const uint32_t symbol = symbols[index];
         Step step{SymbolOp(symbol), SymbolOperand(symbol), index, time.ToNs(tick += deltas[index])};
-        if ((symbol & kHasArgs) != 0) [[unlikely]] step.args = NextArgs(args);
+        if ((symbol & kHasArgs) != 0) [[unlikely]]
+          step.args = NextArgs(args);
         if (step.op == kEnd || step.op == kAbandon) {
           if (step.operand >= top - bottom) return false;
           visitor.Advance(step, {bottom, top});
           StackedSpan* const span = --top - step.operand;
           visitor.Close(step, *span);
-          if (span != top) [[unlikely]] std::copy(span + 1, top + 1, span);
+          if (span != top) [[unlikely]]
+            std::copy(span + 1, top + 1, span);
         } else if (step.operand >= name_count || step.op > kAbandon) [[unlikely]] {
           return false;
         } else if (step.op == kBegin) {

@@ -9,13 +9,6 @@ constexpr size_t kMaxLosses = 32;
 constexpr size_t kMaxDetailBytes = 160;
 constexpr int64_t kNearNs = 2'000'000'000;
 
-void Join(Loss& into, const Loss& other) {
-  into.records += other.records;
-  into.from_ns = std::min(into.from_ns, other.from_ns);
-  into.to_ns = std::max(into.to_ns, other.to_ns);
-  if (into.pid != other.pid) into.pid = 0;
-}
-
 }  // namespace
 
 void SessionInfo::AddLoss(Loss loss) {
@@ -25,7 +18,7 @@ void SessionInfo::AddLoss(Loss loss) {
   const bool continues = like != losses.rend() && !loss.is_gap() &&
                          (loss.cause != Loss::kWriteFailed || loss.from_ns - like->to_ns < kNearNs);
   if (like != losses.rend() && (continues || losses.size() >= kMaxLosses)) {
-    Join(*like, loss);
+    like->Absorb(loss);
   } else {
     losses.push_back(std::move(loss));
   }

@@ -16,13 +16,15 @@ constexpr uint64_t kLargestSegmentBytes = 64 << 20;
 constexpr size_t kMostBlocksPerSegment = 16384;
 
 uint64_t SegmentBytes(const Limits& limits) {
-  return limits.max_bytes == 0 ? kLargestSegmentBytes
-                               : std::min(limits.max_bytes / kSegmentsPerLimit, kLargestSegmentBytes);
+  return limits.max_bytes == 0
+             ? kLargestSegmentBytes
+             : std::min(limits.max_bytes / kSegmentsPerLimit, kLargestSegmentBytes);
 }
 
 }  // namespace
 
-SessionStore::SessionStore(std::string directory, Manifest manifest, SessionInfo info, Worker& syncer)
+SessionStore::SessionStore(std::string directory, Manifest manifest, SessionInfo info,
+                           Worker& syncer)
     : directory_(std::move(directory)),
       manifest_(std::move(manifest)),
       info_(std::move(info)),
@@ -190,7 +192,8 @@ void SessionStore::Expire(int64_t now_ns) {
   const int64_t max_age_ns = info_.limits.max_age_ns;
   if (max_age_ns == 0) return;
   for (auto& [uid, user] : users_) {
-    if (!user.segments.empty() && user.segments.back().records() + user.segments.back().dropped() != 0 &&
+    if (!user.segments.empty() &&
+        user.segments.back().records() + user.segments.back().dropped() != 0 &&
         now_ns - user.segments.back().span().from_ns > max_age_ns / int64_t{kSegmentsPerLimit}) {
       Seal(user);
     }
@@ -246,7 +249,8 @@ SessionStore::Totals SessionStore::totals() const {
 void SessionStore::Remove() {
   // Renamed first, so that a crash cannot leave half a session under the old name.
   const std::filesystem::path path(directory_);
-  const std::filesystem::path doomed = path.parent_path() / absl::StrFormat(".deleted-%x", info_.id);
+  const std::filesystem::path doomed =
+      path.parent_path() / absl::StrFormat(".deleted-%x", info_.id);
   std::error_code error;
   std::filesystem::rename(path, doomed, error);
   users_.clear();

@@ -41,14 +41,15 @@ void Source::Session::Complete() {
     for (const IndexEntry& entry : contents.blocks) {
       const BlockSummary& block = entry.header.block;
       span = {std::min(span.from_ns, block.first_ns), std::max(span.to_ns, block.last_ns)};
-      if (info->start_wall_ns == 0) info->start_wall_ns = std::max<int64_t>(block.wall_offset_ns, 0);
+      if (info->start_wall_ns == 0)
+        info->start_wall_ns = std::max<int64_t>(block.wall_offset_ns, 0);
     }
     info->end_ns = std::max(info->end_ns, span.to_ns);
     follows_ns = std::min(follows_ns, contents.info ? contents.info->follows_ns : 0);
     if (contents.damaged_bytes != 0) {
-      info->losses.push_back({Loss::kDamaged, 0, 0, info->end_ns, 0, "",
-                              absl::StrFormat("%d bytes of %s are unreadable",
-                                              contents.damaged_bytes, file->path())});
+      info->losses.push_back(
+          {Loss::kDamaged, 0, 0, info->end_ns, 0, "",
+           absl::StrFormat("%d bytes of %s are unreadable", contents.damaged_bytes, file->path())});
     }
     if (!contents.sealed && !live && !(has_manifest && info->running)) {
       info->losses.push_back({Loss::kDamaged, 0, span.to_ns, info->end_ns, 0, "",
@@ -56,7 +57,8 @@ void Source::Session::Complete() {
     }
   }
   if (!has_manifest && follows_ns > 0 && follows_ns != kMaxTimeNs) {
-    info->losses.push_back({Loss::kDamaged, 0, 0, follows_ns, 0, "", "earlier segments are missing"});
+    info->losses.push_back(
+        {Loss::kDamaged, 0, 0, follows_ns, 0, "", "earlier segments are missing"});
   }
   if (has_manifest && info->running && !live) {
     info->losses.push_back({Loss::kDaemonDown, 0, info->end_ns, info->end_ns, 0, "",
@@ -129,13 +131,14 @@ absl::StatusOr<Source> Source::OfSession(SessionInfo info, std::shared_ptr<Sourc
 
 absl::Status Source::Merge(std::vector<Session> sessions) {
   for (Session& session : sessions) session.Complete();
-  std::ranges::sort(sessions, {}, [](const Session& s) { return s.info->start_wall_ns; });
-  session_count_ = sessions.size();
-  info_ = *sessions.front().info;
+  info_ = *std::ranges::min_element(sessions, {}, [](const Session& session) {
+             return session.info->start_wall_ns;
+           })->info;
   info_.losses.clear();
   absl::flat_hash_map<uint64_t, size_t> last_of_stream;
   for (Session& session : sessions) {
-    const int64_t shift_ns = std::min(session.info->start_wall_ns - info_.start_wall_ns, kMaxTimeNs);
+    const int64_t shift_ns =
+        std::min(session.info->start_wall_ns - info_.start_wall_ns, kMaxTimeNs);
     info_.end_ns = std::max(info_.end_ns, session.info->end_ns + shift_ns);
     info_.running = info_.running || session.info->running;
     if (sessions.size() > 1) info_.window = {};
@@ -147,7 +150,8 @@ absl::Status Source::Merge(std::vector<Session> sessions) {
     for (const auto& [file, contents] : session.files) {
       for (const IndexEntry& entry : contents.blocks) {
         BlockRef block{entry.header.block, entry, file, shift_ns, true};
-        for (int64_t* ns : {&block.summary.reach_ns, &block.summary.first_ns, &block.summary.last_ns}) {
+        for (int64_t* ns :
+             {&block.summary.reach_ns, &block.summary.first_ns, &block.summary.last_ns}) {
           *ns += shift_ns;
         }
         block.summary.wall_offset_ns -= shift_ns;
@@ -169,6 +173,12 @@ absl::Status Source::Merge(std::vector<Session> sessions) {
   return absl::OkStatus();
 }
 
+uint64_t Source::bytes() const {
+  uint64_t bytes = 0;
+  for (const std::shared_ptr<TraceFile>& file : files_->files) bytes += file->size();
+  return bytes;
+}
+
 absl::Status Source::ReadPayload(const BlockRef& block, std::string& payload) const {
   ++files_->progress;
   return block.file->ReadPayload(block.entry, payload);
@@ -181,8 +191,8 @@ absl::Status BlockReader::Read(const BlockRef& ref, unsigned parts, Block& block
 }
 
 absl::Status MalformedBlock(const BlockRef& ref) {
-  return absl::DataLossError(
-      absl::StrFormat("the block at byte %d of %s is malformed", ref.entry.offset, ref.file->path()));
+  return absl::DataLossError(absl::StrFormat("the block at byte %d of %s is malformed",
+                                             ref.entry.offset, ref.file->path()));
 }
 
 }  // namespace tracer::storage

@@ -32,7 +32,7 @@ class Source {
 
   // For several sessions, the earliest's, with the losses and the extent of all.
   const SessionInfo& info() const { return info_; }
-  size_t session_count() const { return session_count_; }
+  uint64_t bytes() const;
 
   // Each stream's are in order.
   const std::vector<BlockRef>& blocks() const { return blocks_; }
@@ -48,7 +48,6 @@ class Source {
 
   std::shared_ptr<SourceFiles> files_;
   SessionInfo info_{};
-  size_t session_count_ = 0;
   std::vector<BlockRef> blocks_;
 };
 

@@ -17,7 +17,8 @@ absl::StatusOr<std::vector<std::string>> ListTraceFiles(const std::string& direc
     const std::string name = entry->path().filename();
     if (name.starts_with('.') || entry.depth() == kDeepest) entry.disable_recursion_pending();
     std::error_code ignored;
-    if ((name == kManifestName || name.ends_with(kSegmentEnding)) && entry->is_regular_file(ignored)) {
+    if ((name == kManifestName || name.ends_with(kSegmentEnding)) &&
+        entry->is_regular_file(ignored)) {
       paths.push_back(entry->path());
     }
   }

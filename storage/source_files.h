@@ -11,7 +11,8 @@
 
 namespace tracer::storage {
 
-// The segments under `directory`, at any depth, oldest first, each session's manifest after its own.
+// The segments under `directory`, at any depth, oldest first, each session's manifest after its
+// own.
 absl::StatusOr<std::vector<std::string>> ListTraceFiles(const std::string& directory);
 
 // Thread-safe once filled.

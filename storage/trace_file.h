@@ -24,9 +24,9 @@ struct IndexEntry {
 struct FileContents {
   std::optional<SessionInfo> info;  // the newest intact copy
   std::vector<IndexEntry> blocks;
-  bool sealed = false;      // it ends as a finished file does
+  bool sealed = false;         // it ends as a finished file does
   uint64_t damaged_bytes = 0;  // between intact frames
-  uint64_t intact_end = 0;  // what follows is a torn tail
+  uint64_t intact_end = 0;     // what follows is a torn tail
 };
 
 // Thread-safe. Reads no further than the size that the file had when it was opened.
@@ -48,6 +48,7 @@ class TraceFile {
   void Revoke();
 
   const std::string& path() const { return path_; }
+  uint64_t size() const { return size_; }
   int fd() const { return fd_.get(); }
 
  private:

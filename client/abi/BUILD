@@ -10,6 +10,7 @@ tracer_library(
     ]),
     includes = ["include"],
     visibility = [
+        "//base:__pkg__",
         "//cli:__pkg__",
         "//client:__pkg__",
         "//daemon:__subpackages__",

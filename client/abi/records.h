@@ -16,14 +16,14 @@ namespace tracer::abi {
 inline constexpr uint8_t kLongBit = 0x80;
 
 enum class Kind : uint8_t {
-  kTime = 0x80,     // TimePayload
-  kGap = 0x81,      // a GapEntry for each category; none means that all open spans are in doubt
-  kBegin = 0x82,    // no payload
-  kEnd = 0x83,      // no payload
-  kInstant = 0x84,  // no payload
-  kCounter = 0x85,  // its one argument is the value
-  kTrigger = 0x86,  // no payload
-  kBlob = 0x87,     // BlobPayload; its one argument is the bytes
+  kTime = 0x80,         // TimePayload
+  kGap = 0x81,          // a GapEntry for each category; none means that all open spans are in doubt
+  kBegin = 0x82,        // no payload
+  kEnd = 0x83,          // no payload
+  kInstant = 0x84,      // no payload
+  kCounter = 0x85,      // its one argument is the value
+  kTrigger = 0x86,      // no payload
+  kBlob = 0x87,         // BlobPayload; its one argument is the bytes
   kAsyncBegin = 0x88,   // AsyncPayload
   kAsyncEnd = 0x89,     // AsyncPayload
   kSpanAt = 0x8a,       // SpanAtPayload

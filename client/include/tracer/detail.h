@@ -15,8 +15,8 @@ enum {
 };
 
 /* Gives `one` if a single macro argument follows it and `many`, else `many`. */
-#define TRACER_PICK_(one, many, ...)                                                              \
-  TRACER_34TH_(__VA_ARGS__, many, many, many, many, many, many, many, many, many, many, many,     \
+#define TRACER_PICK_(one, many, ...)                                                               \
+  TRACER_34TH_(__VA_ARGS__, many, many, many, many, many, many, many, many, many, many, many,      \
                many, many, many, many, many, many, many, many, many, many, many, many, many, many, \
                many, many, many, many, many, many, many, one, unused)
 #define TRACER_34TH_(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z, \
@@ -53,10 +53,14 @@ inline tracer_arg tracer_arg_number(Number value) {
 #define TRACER_NUMBER_(value) tracer_arg_number(value)
 #define TRACER_EXTERN_ extern "C"
 #else
-#define TRACER_NUMBER_(value)                                                                    \
-  __extension__ _Generic((value) + 0, float: tracer_arg_double, double: tracer_arg_double,       \
-                         long double: tracer_arg_double, unsigned long: tracer_arg_uint,         \
-                         unsigned long long: tracer_arg_uint, default: tracer_arg_int)("", value)
+#define TRACER_NUMBER_(value)                                  \
+  __extension__ _Generic((value) + 0, float                    \
+                         : tracer_arg_double, double           \
+                         : tracer_arg_double, long double      \
+                         : tracer_arg_double, unsigned long    \
+                         : tracer_arg_uint, unsigned long long \
+                         : tracer_arg_uint, default            \
+                         : tracer_arg_int)("", value)
 #define TRACER_EXTERN_ extern
 #endif
 
@@ -64,16 +68,17 @@ inline tracer_arg tracer_arg_number(Number value) {
 
 /* The arguments are still compiled, so a disabled build finds the same mistakes. */
 #define TRACER_PLAIN_(kind, category, name) ((void)sizeof("" category "" name ""))
-#define TRACER_ARGS_(kind, category, name, dynamic_name, id, ...)       \
-  do {                                                                  \
-    if (0) {                                                            \
-      const tracer_arg tracer_args_[] = {__VA_ARGS__};                  \
+#define TRACER_ARGS_(kind, category, name, dynamic_name, id, ...)            \
+  do {                                                                       \
+    if (0) {                                                                 \
+      const tracer_arg tracer_args_[] = {__VA_ARGS__};                       \
       tracer_ignore("" category "" name "", dynamic_name, id, tracer_args_); \
-    }                                                                   \
+    }                                                                        \
   } while (0)
-#define TRACER_STUB_(definition)                                                         \
-  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wunused-parameter\"") \
-      static __inline__ definition _Pragma("GCC diagnostic pop")
+#define TRACER_STUB_(definition)                                                            \
+  _Pragma("GCC diagnostic push")                                                            \
+      _Pragma("GCC diagnostic ignored \"-Wunused-parameter\"") static __inline__ definition \
+          _Pragma("GCC diagnostic pop")
 #define TRACER_FUNCTION_(type, name, parameters) TRACER_STUB_(type name parameters { return 0; })
 #define TRACER_PROCEDURE_(name, parameters) TRACER_STUB_(void name parameters{})
 TRACER_PROCEDURE_(tracer_ignore,
@@ -152,12 +157,12 @@ TRACER_INLINE_ void tracer_site_write(tracer_site* site, int kind) {
     }                                                             \
   } while (0)
 
-#define TRACER_ARGS_(kind, category, name, dynamic_name, id, ...)                         \
-  do {                                                                                    \
-    TRACER_SITE_(tracer_site_, category, name);                                           \
-    if (tracer_site_enabled(&tracer_site_, TRACER_EMIT_##kind)) {                         \
+#define TRACER_ARGS_(kind, category, name, dynamic_name, id, ...)                          \
+  do {                                                                                     \
+    TRACER_SITE_(tracer_site_, category, name);                                            \
+    if (tracer_site_enabled(&tracer_site_, TRACER_EMIT_##kind)) {                          \
       TRACER_EMIT_ARGS_(&tracer_site_, TRACER_EMIT_##kind, dynamic_name, id, __VA_ARGS__); \
-    }                                                                                     \
+    }                                                                                      \
   } while (0)
 
 /* One expression, so that temporaries such as std::string(...).c_str() outlive the call. */

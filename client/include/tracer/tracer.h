@@ -70,13 +70,13 @@ TRACER_PROCEDURE_(tracer_set_rank, (int64_t rank))
 /* The same text gives the same handle, which lasts as long as the process and its forks. */
 TRACER_FUNCTION_(tracer_category, tracer_category_register, (const char* category))
 TRACER_FUNCTION_(int, tracer_enabled, (tracer_category category))
-TRACER_PROCEDURE_(tracer_begin,
-                  (tracer_category category, const char* name, const tracer_arg* args, size_t count))
+TRACER_PROCEDURE_(tracer_begin, (tracer_category category, const char* name, const tracer_arg* args,
+                                 size_t count))
 TRACER_PROCEDURE_(tracer_end, (tracer_category category, const tracer_arg* args, size_t count))
-TRACER_PROCEDURE_(tracer_instant,
-                  (tracer_category category, const char* name, const tracer_arg* args, size_t count))
-TRACER_PROCEDURE_(tracer_trigger,
-                  (tracer_category category, const char* name, const tracer_arg* args, size_t count))
+TRACER_PROCEDURE_(tracer_instant, (tracer_category category, const char* name,
+                                   const tracer_arg* args, size_t count))
+TRACER_PROCEDURE_(tracer_trigger, (tracer_category category, const char* name,
+                                   const tracer_arg* args, size_t count))
 /* `value` is an int, uint or double argument; its key is ignored. */
 TRACER_PROCEDURE_(tracer_counter, (tracer_category category, const char* name, tracer_arg value))
 TRACER_PROCEDURE_(tracer_async_begin, (tracer_category category, const char* name, uint64_t id,

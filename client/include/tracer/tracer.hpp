@@ -9,8 +9,9 @@
 #include "tracer/tracer.h"
 
 // TRACER_SCOPE(category, name, arguments...) is a span from here to the end of the block.
-#define TRACER_SCOPE(category, ...) \
-  TRACER_SCOPED_(category, TRACER_JOIN_(tracer_scope_, __COUNTER__), TRACER_BEGIN(category, __VA_ARGS__))
+#define TRACER_SCOPE(category, ...)                                  \
+  TRACER_SCOPED_(category, TRACER_JOIN_(tracer_scope_, __COUNTER__), \
+                 TRACER_BEGIN(category, __VA_ARGS__))
 
 // The same with a run-time name: a const char*, which is copied.
 #define TRACER_SCOPE_DYNAMIC(category, ...)                          \
@@ -22,8 +23,12 @@
 
 // The begin is a statement expression so that the whole macro is one declaration.
 #define TRACER_SCOPED_(category, variable, begin) \
-  const ::tracer::Scope variable(__extension__({ begin; 0; }), \
-                                 []() __attribute__((always_inline)) { TRACER_END(category); })
+  const ::tracer::Scope variable(                 \
+      __extension__({                             \
+        begin;                                    \
+        0;                                        \
+      }),                                         \
+      []() __attribute__((always_inline)) { TRACER_END(category); })
 
 namespace tracer {
 

@@ -1,0 +1,50 @@
+// Sizes and durations on a command line, as people type them.
+#ifndef BASE_FLAGS_H_
+#define BASE_FLAGS_H_
+
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <iostream>
+#include <string>
+
+#include "base/text.h"
+#include "base/units.h"
+
+namespace tracer {
+
+// Makes a failure CLI11's own, with the flag's name in front.
+template <typename T>
+T OrThrow(const std::string& flag, absl::StatusOr<T> value) {
+  if (!value.ok()) throw CLI::ValidationError(flag, std::string(value.status().message()));
+  return *std::move(value);
+}
+
+inline void AddSizeOption(CLI::App& app, const std::string& flag, const std::string& help,
+                          const std::function<void(uint64_t)>& set) {
+  app.add_option_function<std::string>(
+         flag, [=](const std::string& text) { set(OrThrow(flag, ParseSize(text))); }, help)
+      ->type_name("SIZE");
+}
+
+inline CLI::Option* AddDurationOption(CLI::App& app, const std::string& flag,
+                                      const std::string& help,
+                                      const std::function<void(int64_t)>& set) {
+  return app
+      .add_option_function<std::string>(
+          flag, [=](const std::string& text) { set(OrThrow(flag, ParseDuration(text))); }, help)
+      ->type_name("DURATION");
+}
+
+// Prints the help or the version and returns 0, or prints one line and returns 2.
+inline int ReportParseError(const CLI::App& app, const CLI::ParseError& error) {
+  if (error.get_exit_code() == 0) return app.exit(error);
+  std::string command = app.get_name();
+  for (const CLI::App* verb : app.get_subcommands()) command += " " + verb->get_name();
+  std::cerr << app.get_name() << ": " << Printable(error.what()) << ". See `" << command
+            << " --help`.\n";
+  return 2;
+}
+
+}  // namespace tracer
+
+#endif  // BASE_FLAGS_H_

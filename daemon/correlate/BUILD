@@ -1,0 +1,18 @@
+load("//tools:cc.bzl", "tracer_library")
+
+tracer_library(
+    name = "correlate",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//daemon:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//daemon/ingest",
+        "//storage",
+    ],
+)

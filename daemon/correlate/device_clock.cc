@@ -1,0 +1,149 @@
+#include "daemon/correlate/device_clock.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tracer::daemon {
+namespace {
+
+using storage::DeviceEvent;
+
+// Drift itself changes with temperature, so older bounds would mislead.
+constexpr double kHistoryNs = 10e9;
+constexpr size_t kMostHistory = 12;
+
+// Keeps the newest bounds, and the oldest, which pins the drift.
+void Thin(std::vector<ClockBound>& bounds) {
+  std::erase_if(bounds, [](const ClockBound& bound) { return !(std::abs(bound.x) < kHistoryNs); });
+  if (bounds.size() > kMostHistory)
+    bounds.erase(bounds.begin() + 1, bounds.end() - kMostHistory + 1);
+}
+
+void Append(std::vector<ClockBound>& to, const std::vector<ClockBound>& more) {
+  to.insert(to.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+uint64_t DeviceClock::Unwrap(uint64_t tick, int64_t ns) const {
+  if (mask_ == UINT64_MAX) return tick;
+  const double ticks = static_cast<double>(ns - origin_ns_) / nominal_ns_per_tick_;
+  const uint64_t latest = origin_tick_ + std::llround(std::clamp(ticks, -1e18, 1e18)) + mask_ / 4;
+  return latest - ((latest - tick) & mask_);
+}
+
+ClockBound DeviceClock::Bound(uint64_t tick, int64_t ns) const {
+  const double x =
+      static_cast<double>(static_cast<int64_t>(tick - origin_tick_)) * nominal_ns_per_tick_;
+  return {x, static_cast<double>(ns - origin_ns_) - x};
+}
+
+std::optional<ClockLine> DeviceClock::Fit(ClockBounds bounds, double from_x, double to_x) {
+  const auto fit = [&](ClockBounds chosen) -> std::optional<ClockLine> {
+    if (chosen.lower.empty() || chosen.upper.empty()) return std::nullopt;
+    chosen.Reduce();
+    const std::optional<ClockLine> line = FitClock(chosen, from_x, to_x);
+    if (line) history_ = std::move(chosen);
+    return line;
+  };
+  ClockBounds all = bounds;
+  Append(all.lower, history_.lower);
+  Append(all.upper, history_.upper);
+  if (auto line = fit(all)) return line;
+  // Either the clock has jumped, or some stamps are wrong. The majority decides.
+  constexpr size_t kEnoughToBelieve = 2 * kMostHistory;
+  if (bounds.lower.size() + bounds.upper.size() >= kEnoughToBelieve) {
+    if (auto line = fit(std::move(bounds))) return line;
+  }
+  DropOutliers(all, slope_);
+  return fit(std::move(all));
+}
+
+void DeviceClock::MoveOrigin(uint64_t tick, int64_t ns) {
+  const ClockBound shift = Bound(tick, ns);
+  for (std::vector<ClockBound>* side : {&history_.lower, &history_.upper}) {
+    for (ClockBound& bound : *side) bound = {bound.x - shift.x, bound.y - shift.y};
+    Thin(*side);
+  }
+  has_origin_ = true;
+  origin_tick_ = tick;
+  origin_ns_ = ns;
+}
+
+void DeviceClock::Map(const abi::DeviceEntry& entry, std::span<const ClockSample> samples,
+                      std::span<DeviceEvent* const> events, storage::Device& device) {
+  nominal_ns_per_tick_ =
+      entry.ticks_per_second == 0 ? 1 : 1e9 / static_cast<double>(entry.ticks_per_second);
+  mask_ = entry.valid_bits - 1 < 63 ? (uint64_t{1} << entry.valid_bits) - 1 : UINT64_MAX;
+  // A tick is a span of time, and host times are rounded.
+  const auto slack_ns = static_cast<int64_t>(nominal_ns_per_tick_) + 1;
+  ClockBounds bounds;
+  std::pair<uint64_t, int64_t> newest{origin_tick_, origin_ns_};
+  const auto add_upper = [&](uint64_t tick, int64_t ns) {
+    if (!has_origin_) MoveOrigin(tick, ns);
+    newest = {Unwrap(tick, ns), ns};
+    bounds.upper.push_back(Bound(newest.first, ns + slack_ns));
+    return newest.first;
+  };
+  for (const ClockSample& sample : samples) {
+    if (sample.before_ns > sample.after_ns) continue;
+    const uint64_t tick = add_upper(sample.tick, sample.after_ns);
+    bounds.lower.push_back(Bound(tick, sample.before_ns - slack_ns));
+  }
+  double from_x = HUGE_VAL;
+  double to_x = -HUGE_VAL;
+  for (DeviceEvent* event : events) {
+    const uint64_t length = (event->end_tick - event->start_tick) & mask_;
+    if ((event->start_tick == 0 && event->end_tick == 0) || length > mask_ / 2) {
+      event->flags |= DeviceEvent::kImpossible;
+      continue;
+    }
+    const uint64_t end = add_upper(event->end_tick, event->recorded_ns);
+    const uint64_t start = end - length;
+    for (uint64_t* tick : {&event->queued_tick, &event->submitted_tick}) {
+      const uint64_t wait = (event->start_tick - *tick) & mask_;
+      *tick = *tick == 0 || wait > mask_ / 2 ? start : start - wait;
+    }
+    event->start_tick = start;
+    event->end_tick = end;
+    if (event->launch.path != 0) {
+      bounds.lower.push_back(Bound(event->queued_tick, event->launch.ns));
+    }
+    from_x = std::min(from_x, Bound(start, 0).x);
+    to_x = std::max(to_x, Bound(end, 0).x);
+  }
+  if (from_x > to_x) from_x = to_x = Bound(newest.first, 0).x;
+
+  // With bounds on one side only, work is taken to be reported at once, and the error is unknown.
+  ClockLine line{HUGE_VAL, slope_, -1};
+  for (const ClockBound& bound : bounds.upper) {
+    line.offset = std::min(line.offset, bound.y - slope_ * bound.x - static_cast<double>(slack_ns));
+  }
+  if (bounds.upper.empty()) line.offset = 0;
+  line = Fit(std::move(bounds), from_x, to_x).value_or(line);
+
+  slope_ = line.slope;
+  device.tick = origin_tick_;
+  device.ns_per_tick = nominal_ns_per_tick_ * (1 + line.slope);
+  device.ns = std::clamp<int64_t>(origin_ns_ + std::llround(std::clamp(line.offset, -1e18, 1e18)),
+                                  -storage::kMaxTimeNs, storage::kMaxTimeNs);
+  device.drift = -line.slope;
+  device.error_ns = std::llround(std::fmin(std::ceil(line.error), 1e18));
+  for (DeviceEvent* event : events) {
+    const int64_t earliest_ns =
+        event->launch.path != 0 ? event->launch.ns : -storage::kMaxTimeNs / 2;
+    if (device.ToNs(event->start_tick) < earliest_ns ||
+        device.ToNs(event->end_tick) > event->recorded_ns + 2 * slack_ns) {
+      event->flags |= DeviceEvent::kImpossible;
+    } else {
+      newest.first = event->end_tick;
+    }
+  }
+  // The newest stamp may be a wild one, which would make a poor origin.
+  const int64_t mapped_ns = device.ToNs(newest.first);
+  if (has_origin_ && static_cast<double>(std::abs(mapped_ns - newest.second)) < kHistoryNs) {
+    MoveOrigin(newest.first, mapped_ns);
+  }
+}
+
+}  // namespace tracer::daemon

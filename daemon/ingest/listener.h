@@ -1,0 +1,69 @@
+// The socket on which clients hand over their rings.
+#ifndef DAEMON_INGEST_LISTENER_H_
+#define DAEMON_INGEST_LISTENER_H_
+
+#include <sys/socket.h>
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "base/files.h"
+#include "daemon/ingest/event_loop.h"
+
+namespace tracer::daemon {
+
+// Binds a socket in `directory`, in place of any that a dead daemon left.
+absl::StatusOr<Fd> Listen(const std::string& directory, const char* name, int type, mode_t mode);
+
+struct Hello {
+  ucred peer;  // from the kernel
+  uint64_t ring_id;
+  Fd ring;              // none if the client thinks that we hold it already
+  std::string problem;  // set if the connection was refused or the message makes no sense
+};
+
+// Lives on the loop's thread.
+class Listener {
+ public:
+  using ConnectionId = uint64_t;
+
+  class Receiver {
+   public:
+    virtual ~Receiver() = default;
+    // At most once for a connection.
+    virtual void OnHello(ConnectionId connection, Hello hello) = 0;
+    virtual void OnNudge(ConnectionId connection) = 0;
+    virtual void OnClosed(ConnectionId connection) = 0;
+  };
+
+  Listener(EventLoop& loop, Fd socket, size_t most_per_user, Receiver& receiver);
+
+  // When it returns, every hello that was sent before the call has been passed on.
+  void CatchUp();
+
+  // Passes on what the connection has sent, and whether it has closed.
+  void Read(ConnectionId id);
+
+ private:
+  struct Connection {
+    ucred peer{};
+    bool greeted = false;
+    std::optional<EventLoop::Watch> watch;
+  };
+
+  void Accept(size_t most);
+
+  EventLoop& loop_;
+  size_t most_per_user_;
+  Receiver& receiver_;
+  Fd spare_;  // given up to turn a client away when there are no descriptors left
+  EventLoop::Watch socket_;
+  std::map<ConnectionId, Connection> connections_;
+  std::map<uid_t, size_t> count_by_user_;
+  ConnectionId last_id_ = 0;
+};
+
+}  // namespace tracer::daemon
+
+#endif  // DAEMON_INGEST_LISTENER_H_

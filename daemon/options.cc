@@ -1,0 +1,90 @@
+#include "daemon/options.h"
+
+#include <grp.h>
+
+#include <CLI/CLI.hpp>
+#include <filesystem>
+#include <iostream>
+
+#include "base/flags.h"
+#include "base/version.h"
+#include "client/abi/socket.h"
+
+namespace tracer::daemon {
+namespace {
+
+void ChooseRuntimeDir(Options& options) {
+  const auto candidates = std::make_unique<abi::RuntimeDirs>();
+  candidates->ReadEnvironment();
+  for (const abi::RuntimeDirs::Dir& dir : std::span(candidates->dirs, candidates->count)) {
+    options.runtime_dir = dir.path.text;
+    if (!dir.personal) return;
+    const std::string parent = std::filesystem::path(options.runtime_dir).parent_path();
+    if (geteuid() != 0 && access(parent.c_str(), W_OK) == 0) {
+      options.runtime_dir_mode = 0700;
+      return;
+    }
+  }
+}
+
+std::string DefaultDataDir() {
+  const char* xdg = getenv("XDG_DATA_HOME");
+  const char* home = getenv("HOME");
+  if (xdg != nullptr && xdg[0] == '/') return absl::StrCat(xdg, "/tracerd");
+  if (geteuid() == 0) return "/var/lib/tracerd";
+  if (home == nullptr || home[0] != '/') throw CLI::RequiredError("HOME is not set, so --data-dir");
+  return absl::StrCat(home, "/.local/share/tracerd");
+}
+
+gid_t GroupId(const std::string& name) {
+  gid_t gid = 0;
+  if (const group* found = getgrnam(name.c_str())) return found->gr_gid;
+  if (absl::SimpleAtoi(name, &gid)) return gid;
+  throw CLI::ValidationError("--group", "there is no group " + name);
+}
+
+}  // namespace
+
+Options ParseOptions(int argc, char** argv) {
+  Options options;
+  CLI::App app("Collects trace records from programs, and serves them to tracectl.", "tracerd");
+  app.set_version_flag("--version", std::string("tracerd ") + kVersion);
+  app.add_option("--runtime-dir", options.runtime_dir,
+                 "For the sockets. Default: $TRACER_RUNTIME_DIR, else $XDG_RUNTIME_DIR/tracerd, "
+                 "or /run/tracerd for root")
+      ->type_name("DIR");
+  app.add_option("--data-dir", options.data_dir,
+                 "For the sessions. Default: ~/.local/share/tracerd, or /var/lib/tracerd for root")
+      ->type_name("DIR");
+  app.add_option_function<std::string>(
+         "--group", [&](const std::string& name) { options.group = GroupId(name); },
+         "Lets this group's members control sessions and read everyone's data")
+      ->type_name("GROUP");
+  std::string clock = "auto";
+  app.add_option("--clock", clock, "What programs stamp records with")
+      ->transform(CLI::IsMember({"auto", "counter", "monotonic"}, CLI::ignore_case));
+  app.add_option("--max-processes-per-user", options.user_limits.processes, "Default: 4096")
+      ->check(CLI::Range(1, 1 << 20));
+  AddSizeOption(app, "--max-ring-bytes-per-user",
+                "Counts whole rings, used or not. Default: 128GiB",
+                [&](uint64_t bytes) { options.user_limits.ring_bytes = bytes; });
+  AddDurationOption(app, "--stall-timeout",
+                    "How long a stalled read may keep evicted data. Default: 30s",
+                    [&](int64_t ns) { options.stall_ns = ns; });
+  app.add_option("--lifeline-fd", options.lifeline_fd)->group("");
+  try {
+    app.parse(argc, argv);
+    if (options.runtime_dir.empty()) ChooseRuntimeDir(options);
+    if (options.data_dir.empty()) options.data_dir = DefaultDataDir();
+  } catch (const CLI::ParseError& error) {
+    std::exit(ReportParseError(app, error));
+  }
+  options.runtime_dir = std::filesystem::absolute(options.runtime_dir);
+  options.data_dir = std::filesystem::absolute(options.data_dir);
+  options.clock = clock == "auto"      ? HostClock::Best()
+                  : clock == "counter" ? abi::Clock::kCounter
+                                       : abi::Clock::kMonotonic;
+  return options;
+}
+
+}  // namespace tracer::daemon

@@ -1,0 +1,73 @@
+#include "daemon/service/messages.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "query/messages.h"
+
+namespace tracer::daemon {
+namespace {
+
+constexpr size_t kMostClientsListed = 4096;
+// Leaves room in a message for the sessions.
+constexpr size_t kMostClientBytes = 1 << 20;
+
+}  // namespace
+
+absl::StatusOr<StartOptions> FromMessage(const v1::StartSessionRequest& request) {
+  if (!v1::StartSessionRequest::IfExists_IsValid(request.if_exists())) {
+    return absl::InvalidArgumentError("if_exists has a value that this daemon does not know.");
+  }
+  const v1::Limits& limits = request.limits();
+  StartOptions options{.name = NameOrDefault(request.name()),
+                       .duration_ns = limits.duration_ns(),
+                       .if_exists = static_cast<StartOptions::IfExists>(request.if_exists())};
+  if (request.has_selection()) options.selection = query::FromMessage(request.selection());
+  if (limits.has_max_bytes()) options.max_bytes = limits.max_bytes();
+  if (limits.has_max_age_ns()) options.max_age_ns = limits.max_age_ns();
+  return options;
+}
+
+v1::Session Describe(Session& session, const Producers& producers) {
+  const storage::SessionInfo info = session.CurrentInfo();
+  const storage::SessionStore::Totals totals = session.store().totals();
+  v1::Session message;
+  message.set_name(info.name);
+  message.set_running(info.running);
+  message.set_start_unix_ns(info.start_wall_ns);
+  message.set_end_ns(info.end_ns);
+  *message.mutable_selection() = query::ToMessage(info.selection);
+  message.mutable_limits()->set_max_bytes(info.limits.max_bytes);
+  message.mutable_limits()->set_max_age_ns(info.limits.max_age_ns);
+  message.mutable_limits()->set_duration_ns(info.limits.duration_ns);
+  message.set_processes(producers.CountFeeding(session));
+  message.set_bytes(totals.bytes);
+  message.set_records(totals.records);
+  message.set_dropped(totals.dropped);
+  message.set_evicted(totals.evicted);
+  message.set_gaps(std::ranges::count_if(info.losses, &storage::Loss::is_gap));
+  message.set_problem(ValidUtf8(session.problem()));
+  return message;
+}
+
+void AddClients(std::vector<ClientStatus> clients, v1::DaemonStatus& status) {
+  status.set_client_count(std::ranges::count(clients, false, &ClientStatus::exited));
+  std::ranges::stable_partition(clients, [](const ClientStatus& client) {
+    return client.dropped != 0 || !client.problem.empty();
+  });
+  clients.resize(std::min(clients.size(), kMostClientsListed));
+  size_t bytes = 0;
+  for (const ClientStatus& client : clients) {
+    v1::DaemonStatus::Client& message = *status.add_clients();
+    *message.mutable_process() = query::ToMessage(client.process);
+    message.set_exited(client.exited);
+    message.set_recording(client.recording);
+    message.set_ring_bytes(client.ring_bytes);
+    message.set_dropped(client.dropped);
+    message.set_ring_bytes_needed(client.ring_bytes_needed);
+    message.set_problem(ValidUtf8(client.problem));
+    if ((bytes += message.ByteSizeLong()) > kMostClientBytes) break;
+  }
+}
+
+}  // namespace tracer::daemon

@@ -1,0 +1,189 @@
+#include "daemon/session/session.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include "absl/random/random.h"
+#include "client/abi/test_point.h"
+
+namespace tracer::daemon {
+namespace {
+
+using storage::Loss;
+
+constexpr size_t kLargestBlockWords = 256 << 10;
+constexpr uint64_t kBlocksPerLimit = 128;
+// After a crash, the gap starts at the last time that reached the manifest or a block.
+constexpr int64_t kHeartbeatNs = 5'000'000'000;
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Session>> Session::Create(const std::string& directory,
+                                                         const std::string& name,
+                                                         SessionContext& context) {
+  ASSIGN_OR_RETURN(
+      storage::SessionStore store,
+      storage::SessionStore::Create(
+          directory,
+          {.id = absl::Uniform<uint64_t>(absl::BitGen()), .name = name, .host = context.host},
+          context.syncer));
+  return std::make_unique<Session>(std::move(store), context);
+}
+
+absl::StatusOr<std::unique_ptr<Session>> Session::Recover(const std::string& directory,
+                                                          SessionContext& context) {
+  std::vector<storage::SessionStore::Unfinished> unfinished;
+  ASSIGN_OR_RETURN(storage::SessionStore store,
+                   storage::SessionStore::Recover(directory, context.syncer, unfinished));
+  auto session = std::make_unique<Session>(std::move(store), context);
+  storage::ByteReader reader(session->info().resume);
+  reader(session->timing_);
+  if (!reader.ok()) session->timing_ = {.stop_ns = storage::kMaxTimeNs};
+  if (session->info().running) session->Continue(unfinished);
+  return session;
+}
+
+void Session::Continue(const std::vector<storage::SessionStore::Unfinished>& unfinished) {
+  storage::BlockDecoder decoder;
+  for (const auto& [summary, payload] : unfinished) {
+    Checkpoint checkpoint{summary};
+    if (!decoder.Decode(payload, storage::BlockDecoder::kOpen | storage::BlockDecoder::kResume, 0,
+                        checkpoint.block)) {
+      continue;
+    }
+    storage::ByteReader reader(checkpoint.block.resume);
+    reader(checkpoint.resume);
+    if (!reader.ok() || checkpoint.resume.session_first_tick != first_tick()) continue;
+    checkpoint.Trim();
+    interrupted_.push_back(std::move(checkpoint));
+  }
+  const int64_t down_ns = info().end_ns;
+  if (!ClockStillHolds()) RestartClock();
+  AddLoss({Loss::kDaemonDown, 0, down_ns, NowNs(), 0, "", "the daemon was not running"});
+}
+
+bool Session::ClockStillHolds() const {
+  return timing_.boot_id == context_.boot_id && timing_.clock == context_.clock.kind() &&
+         NowNs() >= info().end_ns;
+}
+
+void Session::RestartClock() {
+  storage::SessionInfo& info = store_.info();
+  const uint64_t ns_per_tick = context_.clock.NsPerTick();
+  const uint64_t tick = context_.clock.Now();
+  const int64_t wall_ns = ClockNs(CLOCK_REALTIME);
+  if (info.start_wall_ns == 0) info.start_wall_ns = wall_ns;
+  info.boot_id = context_.boot_id;
+  timing_ = {context_.boot_id,
+             context_.clock.kind(),
+             {tick, std::max(info.end_ns, wall_ns - info.start_wall_ns), ns_per_tick},
+             tick,
+             timing_.stop_ns};
+  for (Checkpoint& checkpoint : std::exchange(interrupted_, {})) GiveUp(std::move(checkpoint));
+  Save().IgnoreError();  // tried again at each heartbeat
+}
+
+absl::Status Session::Save() {
+  storage::SessionInfo& info = store_.info();
+  if (info.running) saved_ns_ = info.end_ns = std::max(info.end_ns, NowNs());
+  info.resume.clear();
+  storage::ByteWriter{info.resume}(timing_);
+  return store_.SaveInfo();
+}
+
+absl::Status Session::Start(storage::Selection selection, storage::Limits limits) {
+  if (!ClockStillHolds()) RestartClock();
+  storage::SessionInfo& info = store_.info();
+  info.selection = std::move(selection);
+  info.limits = limits;
+  info.running = true;
+  timing_.first_tick = context_.clock.Now();
+  timing_.stop_ns = limits.duration_ns == 0
+                        ? storage::kMaxTimeNs
+                        : std::min(NowNs() + limits.duration_ns, storage::kMaxTimeNs);
+  absl::Status status = Save();
+  info.running = status.ok();
+  return status;
+}
+
+absl::Status Session::Stop() {
+  for (Checkpoint& checkpoint : std::exchange(interrupted_, {})) GiveUp(std::move(checkpoint));
+  store_.info().end_ns = std::max(info().end_ns, NowNs());
+  store_.info().running = false;
+  return Save();
+}
+
+void Session::Poll() {
+  if (!info().running) return;
+  store_.Expire(NowNs());
+  for (Checkpoint& checkpoint : std::exchange(interrupted_, {})) {
+    const pid_t pid = checkpoint.block.head.process.pid;
+    if (pid > 0 && kill(pid, 0) != 0 && errno == ESRCH) {
+      GiveUp(std::move(checkpoint));
+    } else {
+      interrupted_.push_back(std::move(checkpoint));
+    }
+  }
+  if (NowNs() - saved_ns_ > kHeartbeatNs) Save().IgnoreError();
+}
+
+int64_t Session::RemainingNs() const {
+  return info().running ? timing_.stop_ns - NowNs() : storage::kMaxTimeNs;
+}
+
+storage::SessionInfo Session::CurrentInfo() const {
+  storage::SessionInfo current = info();
+  if (current.running) current.end_ns = std::max(current.end_ns, NowNs());
+  for (const Checkpoint& checkpoint : interrupted_) current.AddLoss(RingLost(checkpoint));
+  return current;
+}
+
+size_t Session::BlockWords() const {
+  const uint64_t limit = info().limits.max_bytes;
+  return limit == 0 ? kLargestBlockWords : std::min(kLargestBlockWords, limit / kBlocksPerLimit);
+}
+
+void Session::Write(const storage::Block& block, storage::BlockSummary summary) {
+  summary.wall_offset_ns = ClockNs(CLOCK_REALTIME) - NowNs();
+  const std::string_view frame = context_.encoder.Encode(block, summary);
+  TRACER_TEST_POINT("block_encoded");
+  problem_ = std::string(store_.Append(block.head.process.uid, frame).message());
+  TRACER_TEST_POINT("block_written");
+}
+
+void Session::AddLoss(Loss loss) {
+  store_.info().AddLoss(std::move(loss));
+  Save().IgnoreError();  // tried again at each heartbeat
+}
+
+std::optional<Checkpoint> Session::TakeInterrupted(const storage::Process& process,
+                                                   uint64_t ring_id) {
+  const auto found = std::ranges::find_if(interrupted_, [&](const Checkpoint& checkpoint) {
+    return checkpoint.resume.ring_id == ring_id && checkpoint.block.head.process.uid == process.uid;
+  });
+  if (found == interrupted_.end()) return std::nullopt;
+  Checkpoint checkpoint = std::move(*found);
+  interrupted_.erase(found);
+  return checkpoint;
+}
+
+Loss Session::RingLost(const Checkpoint& checkpoint) const {
+  return {Loss::kRingLost,
+          0,
+          checkpoint.summary.last_ns,
+          NowNs(),
+          checkpoint.block.head.process.pid,
+          "",
+          "its ring has not been seen since the daemon restarted"};
+}
+
+void Session::GiveUp(Checkpoint checkpoint) {
+  AddLoss(RingLost(checkpoint));
+  storage::BlockSummary summary = Summarize(checkpoint.block, checkpoint.summary.last_ns);
+  summary.stream = checkpoint.summary.stream;
+  summary.sequence = checkpoint.summary.sequence + 1;
+  summary.flags |= storage::BlockSummary::kEndsStream;
+  Write(checkpoint.block, summary);
+}
+
+}  // namespace tracer::daemon

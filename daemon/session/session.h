@@ -1,0 +1,102 @@
+// One session: its clock, its store, and the streams that a restart interrupted.
+#ifndef DAEMON_SESSION_SESSION_H_
+#define DAEMON_SESSION_SESSION_H_
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "daemon/ingest/host_clock.h"
+#include "daemon/session/checkpoint.h"
+#include "storage/block_codec.h"
+#include "storage/session_store.h"
+
+namespace tracer::daemon {
+
+// What all sessions share. It outlives them.
+struct SessionContext {
+  const HostClock& clock;
+  std::string host;
+  std::string boot_id;
+  Worker syncer;
+  storage::BlockEncoder encoder;
+};
+
+// Not thread-safe.
+class Session {
+ public:
+  // The new session is stopped.
+  static absl::StatusOr<std::unique_ptr<Session>> Create(const std::string& directory,
+                                                         const std::string& name,
+                                                         SessionContext& context);
+
+  // A session that was running runs again, with a gap for the time in between.
+  static absl::StatusOr<std::unique_ptr<Session>> Recover(const std::string& directory,
+                                                          SessionContext& context);
+
+  Session(storage::SessionStore store, SessionContext& context)
+      : store_(std::move(store)), context_(context) {}
+
+  // Records count from now. The caller then joins the producers to it.
+  absl::Status Start(storage::Selection selection, storage::Limits limits);
+  // The caller then ends its streams and seals the store.
+  absl::Status Stop();
+
+  // Applies the age limit and gives up on the streams of processes that are gone.
+  void Poll();
+  // Until the session's duration is over.
+  int64_t RemainingNs() const;
+
+  // A suspend may reset the counter. The caller ends the streams first, and joins them again.
+  void RestartClock();
+
+  const storage::SessionInfo& info() const { return store_.info(); }
+  // With the time brought up to date, and gaps for the streams that have not come back.
+  storage::SessionInfo CurrentInfo() const;
+  storage::SessionStore& store() { return store_; }
+  const std::string& problem() const { return problem_; }
+
+  const storage::TimeBase& time() const { return timing_.time; }
+  uint64_t first_tick() const { return timing_.first_tick; }
+  int64_t NowNs() const { return time().ToNsClamped(context_.clock.Now()); }
+
+  // How many of a ring's words to gather in a block.
+  size_t BlockWords() const;
+
+  // If the block cannot be stored, its records are counted as lost.
+  void Write(const storage::Block& block, storage::BlockSummary summary);
+  void AddLoss(storage::Loss loss);
+
+  const std::vector<Checkpoint>& interrupted() const { return interrupted_; }
+  std::optional<Checkpoint> TakeInterrupted(const storage::Process& process, uint64_t ring_id);
+
+ private:
+  // The manifest's `resume` part.
+  struct Timing {
+    std::string boot_id;
+    abi::Clock clock;
+    storage::TimeBase time;
+    uint64_t first_tick;
+    int64_t stop_ns;
+
+    void Fields(auto& io) { io(boot_id, clock, time, first_tick, storage::Time(stop_ns)); }
+  };
+
+  bool ClockStillHolds() const;
+  absl::Status Save();
+  void Continue(const std::vector<storage::SessionStore::Unfinished>& unfinished);
+  storage::Loss RingLost(const Checkpoint& checkpoint) const;
+  void GiveUp(Checkpoint checkpoint);
+
+  storage::SessionStore store_;
+  SessionContext& context_;
+  Timing timing_{};
+  std::vector<Checkpoint> interrupted_;
+  std::string problem_;
+  int64_t saved_ns_ = 0;
+};
+
+}  // namespace tracer::daemon
+
+#endif  // DAEMON_SESSION_SESSION_H_

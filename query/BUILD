@@ -1,0 +1,19 @@
+load("//tools:cc.bzl", "tracer_library")
+
+tracer_library(
+    name = "query",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = [
+        "//cli:__pkg__",
+        "//daemon:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//proto:api",
+        "//storage",
+    ],
+)

@@ -1,0 +1,125 @@
+// Query(): filtered events in time order.
+#include <algorithm>
+
+#include "base/text.h"
+#include "query/coverage.h"
+#include "query/messages.h"
+#include "query/ordered_scan.h"
+#include "query/responses.h"
+
+namespace tracer::query {
+namespace {
+
+constexpr size_t kLargestStackBytes = 256 << 10;
+constexpr size_t kBytesPerEvent = 64;
+
+// Each of these returns about how many bytes it added.
+
+size_t AddLaunch(const storage::Block::Head& head, const storage::Launch& launch,
+                 v1::Event::Launch& message) {
+  const storage::PathNode* node = &head.paths[launch.path - 1];
+  message.set_name(ValidUtf8(head.names[node->name].name));
+  message.set_pid(head.process.pid);
+  message.set_tid(launch.tid);
+  message.set_ts_ns(launch.ns);
+  size_t bytes = 0;
+  while (node->parent != 0 && bytes < kLargestStackBytes) {
+    node = &head.paths[node->parent - 1];
+    bytes += (*message.add_stack() = ValidUtf8(head.names[node->name].name)).size() + 2;
+  }
+  std::reverse(message.mutable_stack()->pointer_begin(), message.mutable_stack()->pointer_end());
+  return bytes + message.name().size();
+}
+
+size_t AddDeviceFields(const storage::Block::Head& head, const Event& event, v1::Event& message) {
+  const storage::DeviceEvent& work = *event.device;
+  const storage::Device& device = head.devices[work.device];
+  message.set_device(ValidUtf8(head.names[device.name].name));
+  message.set_device_index(device.index);
+  message.set_queue(work.queue);
+  message.set_status(work.status);
+  message.set_impossible(event.has(Event::kImpossible));
+  if (!message.impossible() && work.queued_tick != work.start_tick) {
+    message.set_queued_ns(device.ToNs(work.queued_tick));
+  }
+  if (!message.impossible() && work.submitted_tick != work.start_tick) {
+    message.set_submitted_ns(device.ToNs(work.submitted_tick));
+  }
+  return message.device().size() +
+         (work.launch.path == 0 ? 0 : AddLaunch(head, work.launch, *message.mutable_launch()));
+}
+
+size_t AddEvent(const storage::Block::Head& head, const Event& event, v1::Event& message) {
+  const storage::Name& name = head.names[event.name];
+  message.set_kind(event.kind);
+  if (!event.has(Event::kBeginMissing)) message.set_name(ValidUtf8(name.name));
+  message.set_category(ValidUtf8(name.category));
+  message.set_pid(head.process.pid);
+  message.set_tid(event.tid);
+  message.set_ts_ns(event.ts_ns);
+  if (event.has_duration()) message.set_dur_ns(event.dur_ns);
+  message.set_unfinished(event.has(Event::kUnfinished));
+  message.set_begin_missing(event.has(Event::kBeginMissing));
+  message.set_trigger(event.has(Event::kTrigger));
+  if (event.thread_name != nullptr) message.set_thread_name(ValidUtf8(*event.thread_name));
+  for (const std::string_view args : {event.args, event.end_args}) {
+    storage::ForEachArg(args, [&](const storage::Arg& arg) {
+      if (arg.type == storage::Arg::kLaunchId) return;
+      ToMessage(arg,
+                event.kind == v1::Event::COUNTER ? *message.mutable_value() : *message.add_args());
+    });
+  }
+  return kBytesPerEvent + message.name().size() + message.category().size() +
+         4 * (event.args.size() + event.end_args.size()) +
+         (event.device == nullptr ? 0 : AddDeviceFields(head, event, message));
+}
+
+FilterMaker FilterFor(const v1::QueryRequest& request) {
+  const std::vector<std::string> globs(request.names().begin(), request.names().end());
+  const std::vector<std::string> threads(request.thread_names().begin(),
+                                         request.thread_names().end());
+  return [&request, globs, threads](const storage::Block::Head& head) -> EventFilter {
+    std::vector<int32_t> tids(request.tids().begin(), request.tids().end());
+    for (const storage::Run& run : head.runs) {
+      if (!threads.empty() && storage::Selection::MatchesAny(threads, run.start.name))
+        tids.push_back(run.start.tid);
+    }
+    std::vector<bool> named;
+    for (const storage::Name& name : head.names) {
+      named.push_back(storage::Selection::MatchesAny(globs, name.name));
+    }
+    if (std::ranges::count(named, true) == 0) return nullptr;
+    return
+        [&request, &threads, tids = std::move(tids), named = std::move(named)](const Event& event) {
+          const auto has = [](const auto& list, int value) {
+            return std::find(list.begin(), list.end(), value) != list.end();
+          };
+          const bool thread_matches =
+              (request.tids().empty() && threads.empty()) || has(tids, event.tid) ||
+              (event.has(Event::kStillOpen) && event.thread_name != nullptr && !threads.empty() &&
+               storage::Selection::MatchesAny(threads, *event.thread_name));
+          return named[event.name] && event.dur_ns >= request.min_duration_ns() && thread_matches &&
+                 (request.kinds().empty() || has(request.kinds(), event.kind)) &&
+                 (request.names().empty() || !event.has(Event::kBeginMissing));
+        };
+  };
+}
+
+}  // namespace
+
+absl::Status Query(const storage::Source& source, const v1::QueryRequest& request,
+                   const Sink<v1::QueryResponse>& sink) {
+  Responses responses(sink);
+  Reading reading(source, responses.AsProgress());
+  RETURN_IF_ERROR(reading.SetScope(request.scope()));
+  uint64_t count = 0;
+  RETURN_IF_ERROR(
+      ScanInOrder(reading, FilterFor(request), [&](const Origin& origin, const Event& event) {
+        RETURN_IF_ERROR(
+            responses.Added(AddEvent(origin.block.head, event, *responses.next().add_events())));
+        return ++count == request.limit() ? absl::OutOfRangeError("") : absl::OkStatus();
+      }));
+  return responses.Finish(Coverage(reading));
+}
+
+}  // namespace tracer::query

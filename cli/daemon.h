@@ -1,0 +1,37 @@
+// A connection to tracerd's API.
+#ifndef CLI_DAEMON_H_
+#define CLI_DAEMON_H_
+
+#include <memory>
+#include <string>
+
+#include "query/answers.h"
+
+namespace tracer::cli {
+
+class Daemon {
+ public:
+  // Looks where clients look. The error says where that was, and what to do.
+  static absl::StatusOr<std::unique_ptr<Daemon>> Find();
+  static absl::StatusOr<std::unique_ptr<Daemon>> In(const std::string& runtime_dir);
+
+  virtual ~Daemon() = default;
+
+  virtual absl::StatusOr<v1::Session> Start(const v1::StartSessionRequest& request) = 0;
+  virtual absl::StatusOr<v1::Session> Stop(const std::string& name) = 0;
+  virtual absl::StatusOr<v1::Session> Delete(const std::string& name) = 0;
+  virtual absl::StatusOr<v1::ListSessionsResponse> List() = 0;
+  virtual absl::StatusOr<v1::DaemonStatus> Status() = 0;
+
+  virtual absl::StatusOr<v1::Info> Info(const v1::Scope& scope) = 0;
+  virtual absl::Status Stats(const v1::Scope& scope,
+                             const query::Sink<v1::StatsResponse>& sink) = 0;
+  virtual absl::Status Query(const v1::QueryRequest& request,
+                             const query::Sink<v1::QueryResponse>& sink) = 0;
+  virtual absl::Status Save(const v1::SaveRequest& request,
+                            const query::Sink<v1::SaveResponse>& sink) = 0;
+};
+
+}  // namespace tracer::cli
+
+#endif  // CLI_DAEMON_H_

@@ -1,0 +1,298 @@
+// tracectl's command line: its flags, its help, and which verb runs.
+#include <pwd.h>
+
+#include <cstdio>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/numbers.h"
+#include "base/flags.h"
+#include "base/version.h"
+#include "cli/output.h"
+#include "cli/times.h"
+#include "cli/verbs.h"
+
+namespace tracer::cli {
+namespace {
+
+using Values = std::vector<std::string>;
+
+class CommandLine {
+ public:
+  CommandLine();
+
+  int Main(int argc, char** argv);
+
+ private:
+  CLI::App& AddVerb(const char* name, const char* summary, const char* examples,
+                    absl::Status (*verb)(const Invocation&));
+  void AddControlVerbs();
+  void AddReadingVerbs();
+  void AddQueryFilters(CLI::App& verb);
+  void AddRun();
+
+  void AddName(CLI::App& verb, bool required = false);
+  void AddSources(CLI::App& verb);
+  void AddJson(CLI::App& verb) { verb.add_flag("--json", invocation_.json, "Print JSON"); }
+  void AddSelection(CLI::App& verb);
+  void AddWindow(CLI::App& verb);
+  void AddLimits(CLI::App& verb, const char* default_size);
+  CLI::Option* AddOutput(CLI::App& verb, const std::string& help);
+
+  CLI::App app_{"Controls tracerd, and reads what it has recorded.", "tracectl"};
+  Invocation invocation_;
+  absl::Status (*verb_)(const Invocation&) = nullptr;
+};
+
+// A flag that may be repeated, and takes one value each time.
+void AddRepeated(CLI::App& verb, const char* group, const char* flag, const char* type,
+                 const char* help, const std::function<void(const std::string&)>& add) {
+  verb.add_option_function<Values>(
+          flag, [add](const Values& values) { std::ranges::for_each(values, add); }, help)
+      ->allow_extra_args(false)
+      ->type_name(type)
+      ->group(group);
+}
+
+template <typename Number>
+Number ParseCount(const char* flag, const std::string& text) {
+  Number number = 0;
+  if (absl::SimpleAtoi(text, &number) && !std::cmp_less(number, 0)) return number;
+  throw CLI::ValidationError(
+      flag, "\"" + text + "\" is not a whole number in range; repeat the flag for several");
+}
+
+uint32_t UserId(const std::string& text) {
+  uint32_t uid = 0;
+  if (absl::SimpleAtoi(text, &uid)) return uid;
+  if (const passwd* user = getpwnam(text.c_str())) return user->pw_uid;
+  throw CLI::ValidationError("--user", "there is no user \"" + text + "\"");
+}
+
+// The API carries UTF-8 only.
+std::string Text(const std::string& text) { return ValidUtf8(text); }
+
+CommandLine::CommandLine() {
+  app_.set_version_flag("--version", std::string("tracectl ") + kVersion);
+  app_.require_subcommand(0, 1);
+  app_.footer(
+      "Examples:\n"
+      "  tracectl run -o job.trace -- ./job    # needs no daemon\n"
+      "  tracectl stats job.trace\n"
+      "  tracectl start && ./job && tracectl stop && tracectl save -o job.pftrace\n\n"
+      "The daemon is looked for in $TRACER_RUNTIME_DIR, else the user's directory, else "
+      "/run/tracerd.");
+  AddRun();
+  AddControlVerbs();
+  AddReadingVerbs();
+}
+
+CLI::App& CommandLine::AddVerb(const char* name, const char* summary, const char* examples,
+                               absl::Status (*verb)(const Invocation&)) {
+  CLI::App& command = *app_.add_subcommand(name, summary);
+  command.group("Commands")->footer(std::string("Examples:\n") + examples)->callback([this, verb] {
+    verb_ = verb;
+  });
+  return command;
+}
+
+void CommandLine::AddName(CLI::App& verb, bool required) {
+  verb.add_option_function<std::string>(
+          "NAME", [this](const std::string& name) { invocation_.sources = {Text(name)}; },
+          required ? "The session" : "The session. Default: default")
+      ->required(required)
+      ->type_name("");
+}
+
+void CommandLine::AddSources(CLI::App& verb) {
+  verb.add_option("SOURCE", invocation_.sources,
+                  "A session's name, or paths of .trace files and directories. A path has a / or "
+                  "ends in .trace. Default: default")
+      ->type_name("");
+  AddSelection(verb);
+  AddWindow(verb);
+  AddJson(verb);
+}
+
+void CommandLine::AddSelection(CLI::App& verb) {
+  constexpr char kGroup[] = "Selection (repeats are OR, different flags are AND)";
+  v1::Selection* selection = &invocation_.selection;
+  AddRepeated(verb, kGroup, "--category", "NAME", "Only this category",
+              [=](const std::string& v) { selection->add_categories(Text(v)); });
+  AddRepeated(verb, kGroup, "--exclude-category", "NAME", "Not this category",
+              [=](const std::string& v) { selection->add_excluded_categories(Text(v)); });
+  AddRepeated(verb, kGroup, "--pid", "PID", "Only this process",
+              [=](const std::string& v) { selection->add_pids(ParseCount<int32_t>("--pid", v)); });
+  AddRepeated(verb, kGroup, "--process", "GLOB", "Only processes of this name",
+              [=](const std::string& v) { selection->add_processes(Text(v)); });
+  AddRepeated(verb, kGroup, "--user", "USER", "Only this user's processes, by name or number",
+              [=](const std::string& v) { selection->add_uids(UserId(v)); });
+  AddRepeated(verb, kGroup, "--job", "JOB", "Only this job",
+              [=](const std::string& v) { selection->add_jobs(Text(v)); });
+  AddRepeated(verb, kGroup, "--rank", "RANK", "Only this rank", [=](const std::string& v) {
+    selection->add_ranks(ParseCount<int64_t>("--rank", v));
+  });
+}
+
+void CommandLine::AddWindow(CLI::App& verb) {
+  const auto add = [&verb](const char* flag, TimeFlag& time, const char* help) {
+    return verb
+        .add_option_function<std::string>(
+            flag, [flag, &time](const std::string& text) { time = OrThrow(flag, ParseTime(text)); },
+            help)
+        ->type_name("TIME")
+        ->group("Window");
+  };
+  CLI::Option* from = add("--from", invocation_.from,
+                          "RFC 3339, a local time of day, +5s from the start or -5s from the end");
+  CLI::Option* to = add("--to", invocation_.to, "Likewise");
+  AddDurationOption(verb, "--last", "This long, up to the newest selected event",
+                    [this](int64_t ns) { invocation_.from.point.set_before_end_ns(ns); })
+      ->group("Window")
+      ->excludes(from)
+      ->excludes(to);
+}
+
+void CommandLine::AddLimits(CLI::App& verb, const char* default_size) {
+  v1::Limits* limits = &invocation_.limits;
+  AddSizeOption(
+      verb, "--max-size",
+      absl::StrCat("Evict the oldest data past this size; 0 keeps all. Default: ", default_size),
+      [=](uint64_t bytes) { limits->set_max_bytes(bytes); });
+  AddDurationOption(verb, "--max-age", "Evict data older than this",
+                    [=](int64_t ns) { limits->set_max_age_ns(ns); });
+  AddDurationOption(verb, "--duration", "Stop recording after this long",
+                    [=](int64_t ns) { limits->set_duration_ns(ns); });
+}
+
+CLI::Option* CommandLine::AddOutput(CLI::App& verb, const std::string& help) {
+  verb.add_flag("-f,--force", invocation_.force, "Overwrite FILE");
+  return verb
+      .add_option("-o,--output", invocation_.output,
+                  "FILE.trace, or FILE.pftrace for Perfetto" + help)
+      ->type_name("FILE");
+}
+
+void CommandLine::AddRun() {
+  CLI::App& run = AddVerb(
+      "run", "Trace a command and its descendants under a private daemon",
+      "  tracectl run -o job.trace -- ./job --size 1024\n"
+      "  mpirun -n 8 tracectl run -o rank%r.trace -- ./solver\n\n"
+      "The exit status is the command's, or 125 if that is 0 and the capture failed or is empty.",
+      nullptr);
+  AddOutput(run, ". %h, %p, %r and %j stand for host, pid, rank and job. Default: a unique name");
+  AddLimits(run, "0");
+  AddSelection(run);
+  run.positionals_at_end()
+      ->add_option("COMMAND", invocation_.command, "The command, after --")
+      ->required()
+      ->type_name("");
+}
+
+void CommandLine::AddControlVerbs() {
+  CLI::App& start = AddVerb(
+      "start", "Start a session",
+      "  tracectl start\n  tracectl start night --max-size 4GiB --max-age 12h --process 'train*'",
+      Start);
+  AddName(start);
+  AddLimits(start, "1GiB");
+  start.add_flag("--resume", invocation_.resume, "If NAME exists, keep its data and go on")
+      ->excludes(
+          start.add_flag("--replace", invocation_.replace, "If NAME exists, delete it first"));
+  AddSelection(start);
+  AddJson(start);
+
+  CLI::App& stop = AddVerb("stop", "Stop a session, keeping its data",
+                           "  tracectl stop\n  tracectl stop night", Stop);
+  AddName(stop);
+  AddJson(stop);
+  CLI::App& remove =
+      AddVerb("delete", "Delete a stopped session and its data", "  tracectl delete night", Delete);
+  AddName(remove, /*required=*/true);
+  AddJson(remove);
+  AddJson(AddVerb("list", "List the sessions", "  tracectl list --json", List));
+  AddJson(AddVerb("status", "Show the daemon, its processes, sessions and losses",
+                  "  tracectl status", Status));
+}
+
+void CommandLine::AddQueryFilters(CLI::App& verb) {
+  v1::QueryRequest* query = &invocation_.query;
+  AddRepeated(verb, "Filters", "--name", "GLOB", "Only events of this name",
+              [=](const std::string& v) { query->add_names(Text(v)); });
+  AddRepeated(verb, "Filters", "--thread,--tid", "TID",
+              "Only this thread, by number or by a glob on its name", [=](const std::string& v) {
+                int32_t tid = 0;
+                absl::SimpleAtoi(v, &tid) ? query->add_tids(tid) : query->add_thread_names(Text(v));
+              });
+  AddRepeated(
+      verb, "Filters", "--kind", "KIND", "span, instant, counter or device",
+      [=](const std::string& v) {
+        v1::Event::Kind kind{};
+        if (!v1::Event::Kind_Parse(absl::AsciiStrToUpper(absl::StripAsciiWhitespace(v)), &kind)) {
+          throw CLI::ValidationError("--kind",
+                                     "\"" + v + "\" is not span, instant, counter or device");
+        }
+        query->add_kinds(kind);
+      });
+  AddDurationOption(verb, "--min-duration", "Only spans and device events at least this long",
+                    [=](int64_t ns) { query->set_min_duration_ns(ns); })
+      ->group("Filters");
+}
+
+void CommandLine::AddReadingVerbs() {
+  const auto add_limit = [this](CLI::App& verb, const char* help) {
+    verb.add_option_function<std::string>(
+            "--limit",
+            [this](const std::string& v) {
+              invocation_.most_rows = ParseCount<uint64_t>("--limit", v);
+            },
+            help)
+        ->type_name("N");
+  };
+  CLI::App& save = AddVerb(
+      "save", "Write a running or stopped session to a file",
+      "  tracectl save -o all.trace\n  tracectl save night --last 10s -o hang.pftrace", Save);
+  CLI::App& convert = AddVerb("convert", "Write saved traces in another format, or a part of them",
+                              "  tracectl convert job.trace -o job.pftrace\n"
+                              "  tracectl convert job.trace.partial/ -o job.trace",
+                              Save);
+  for (CLI::App* verb : {&save, &convert}) {
+    AddOutput(*verb, "")->required();
+    AddSources(*verb);
+  }
+  AddSources(AddVerb("info", "Say what a trace holds and what it lost",
+                     "  tracectl info\n  tracectl info job.trace --json", Info));
+  CLI::App& query = AddVerb("query", "Print events in time order",
+                            "  tracectl query job.trace --kind device --min-duration 1ms\n"
+                            "  tracectl query --last 2s --name 'step*' --json",
+                            Query);
+  AddSources(query);
+  AddQueryFilters(query);
+  add_limit(query, "Stop after N events");
+  CLI::App& stats =
+      AddVerb("stats", "Count and time spans and device work, by name",
+              "  tracectl stats job.trace\n  tracectl stats --from +5s --to +10s --rank 0", Stats);
+  AddSources(stats);
+  add_limit(stats, "Rows in each table; 0 for all. Default: 40, or all with --json");
+}
+
+int CommandLine::Main(int argc, char** argv) {
+  try {
+    app_.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return ReportParseError(app_, error);
+  }
+  if (app_.get_subcommands().empty()) {
+    std::cerr << app_.help();
+    return 2;
+  }
+  if (verb_ == nullptr) return Run(invocation_);
+  absl::Status status = verb_(invocation_);
+  if (status.ok()) status = FlushOutput();
+  if (!status.ok()) Say(status);
+  return status.ok() ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace tracer::cli
+
+int main(int argc, char** argv) { return tracer::cli::CommandLine().Main(argc, argv); }

@@ -1,0 +1,83 @@
+// tracectl status and list.
+#include "base/text.h"
+#include "cli/daemon.h"
+#include "cli/json.h"
+#include "cli/output.h"
+#include "cli/processes.h"
+#include "cli/times.h"
+#include "cli/verbs.h"
+
+namespace tracer::cli {
+namespace {
+
+constexpr size_t kMostProcessesShown = 50;
+
+void PrintSessions(const google::protobuf::RepeatedPtrField<v1::Session>& sessions) {
+  Table table({"<session", "<state", "<started", "length", "processes", "size", "limit", "records",
+               "dropped", "evicted", "gaps"});
+  for (const v1::Session& session : sessions) {
+    const uint64_t limit = session.limits().max_bytes();
+    table.Add({session.name(), session.running() ? "running" : "stopped",
+               FormatWallTime(session.start_unix_ns()).substr(0, 19), Duration(session.end_ns()),
+               FormatCount(session.processes()), FormatBytes(session.bytes()),
+               limit == 0 ? "-" : FormatBytes(limit), FormatCount(session.records()),
+               FormatCount(session.dropped()), FormatCount(session.evicted()),
+               FormatCount(session.gaps())});
+  }
+  sessions.empty() ? Print("No sessions. Start one with `tracectl start`.\n") : table.Print();
+  for (const v1::Session& session : sessions) {
+    if (!session.problem().empty())
+      Print(absl::StrCat(session.name(), ": ", Printable(session.problem()), "\n"));
+  }
+}
+
+void PrintClients(const v1::DaemonStatus& status) {
+  Table table(ProcessHeadings({"<state", "ring", "dropped", "<note"}));
+  for (const v1::DaemonStatus::Client& client : status.clients()) {
+    if (table.size() == kMostProcessesShown) break;
+    std::string note = client.problem();
+    if (note.empty() && client.ring_bytes_needed() != 0) {
+      note = absl::StrCat("TRACER_RING_SIZE=\"", FormatBytes(client.ring_bytes_needed()),
+                          "\" would have avoided the drops");
+    }
+    const char* state = client.exited()            ? "exited"
+                        : client.recording()       ? "recording"
+                        : client.problem().empty() ? "idle"
+                                                   : "untraced";
+    table.Add(ProcessCells(
+        client.process(), {state, client.ring_bytes() == 0 ? "-" : FormatBytes(client.ring_bytes()),
+                           FormatCount(client.dropped()), note}));
+  }
+  Print(absl::StrCat("\n", FormatCount(status.client_count(), "process", "processes"),
+                     " connected.\n"));
+  if (table.size() != 0) table.Print();
+  if (table.size() < static_cast<size_t>(status.clients_size()))
+    Print("`tracectl status --json` lists more.\n");
+}
+
+}  // namespace
+
+absl::Status List(const Invocation& invocation) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<Daemon> daemon, Daemon::Find());
+  ASSIGN_OR_RETURN(const v1::ListSessionsResponse list, daemon->List());
+  invocation.json ? PrintJson(list) : PrintSessions(list.sessions());
+  return absl::OkStatus();
+}
+
+absl::Status Status(const Invocation& invocation) {
+  ASSIGN_OR_RETURN(const std::unique_ptr<Daemon> daemon, Daemon::Find());
+  ASSIGN_OR_RETURN(const v1::DaemonStatus status, daemon->Status());
+  if (invocation.json) {
+    PrintJson(status);
+    return absl::OkStatus();
+  }
+  Print(absl::StrFormat("tracerd %s, pid %d, %s clock\nsockets in %s\nsessions in %s\n\n",
+                        status.version(), status.pid(), status.clock(),
+                        Printable(status.runtime_dir()), Printable(status.data_dir())));
+  PrintSessions(status.sessions());
+  for (const std::string& problem : status.problems()) Print(Printable(problem) + "\n");
+  PrintClients(status);
+  return absl::OkStatus();
+}
+
+}  // namespace tracer::cli

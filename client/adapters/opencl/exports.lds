@@ -1,0 +1,4 @@
+{
+  global: clGetLayerInfo; clInitLayer;
+  local: *;
+};

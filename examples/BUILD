@@ -1,0 +1,33 @@
+load("//tools:cc.bzl", "tracer_binary")
+
+package(default_visibility = ["//tests:__subpackages__"])
+
+exports_files(glob(["*.*"]))
+
+tracer_binary(
+    name = "hello",
+    srcs = ["hello.c"],
+    copts = ["-std=c99"],
+    deps = ["//client:tracer"],
+)
+
+tracer_binary(
+    name = "device",
+    srcs = ["device.c"],
+    deps = ["//client:tracer"],
+)
+
+tracer_binary(
+    name = "pipeline",
+    srcs = ["pipeline.cc"],
+    deps = ["//client:tracer"],
+)
+
+tracer_binary(
+    name = "saxpy",
+    srcs = ["saxpy.cc"],
+    deps = [
+        "//client:tracer",
+        "@system//:opencl",
+    ],
+)

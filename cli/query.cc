@@ -34,10 +34,8 @@ void PrintText(const v1::Event& event) {
                                : event.unfinished() ? "unfinished"
                                : event.impossible() ? "impossible"
                                                     : "";
-  // The micro sign is two bytes wide.
-  const int width = duration.ends_with("µs") ? 11 : 10;
-  Print(absl::StrFormat("%15.9f  %*s  %7d  %7d  %-7s  %s\n",
-                        static_cast<double>(event.ts_ns()) / 1e9, width, duration, event.pid(),
+  Print(absl::StrFormat("%15.9f  %10s  %7d  %7d  %-7s  %s\n",
+                        static_cast<double>(event.ts_ns()) / 1e9, duration, event.pid(),
                         event.tid(), event.trigger() ? "trigger" : ToAbsl(KindName(event.kind())),
                         Printable(text)));
 }

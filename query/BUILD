@@ -7,6 +7,7 @@ tracer_library(
         exclude = ["*_test.cc"],
     ),
     hdrs = glob(["*.h"]),
+    copts = ["-O3"],  # vectorises the checks on columns
     visibility = [
         "//cli:__pkg__",
         "//daemon:__subpackages__",

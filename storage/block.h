@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "storage/bytes.h"
+#include "storage/column.h"
 #include "storage/loss.h"
 
 namespace tracer::storage {
@@ -215,9 +216,9 @@ struct Block {
 
   // The runs' operations, one after another.
   struct Columns {
-    std::vector<uint32_t> symbols;
-    std::vector<uint32_t> deltas;  // ticks since the run's previous operation
-    std::string args;              // a length and the bytes, for each symbol with kHasArgs
+    Column symbols;
+    Column deltas;     // ticks since the run's previous operation
+    std::string args;  // a length and the bytes, for each symbol with kHasArgs
   } columns;
 
   struct Rows {

@@ -25,15 +25,20 @@ std::optional<std::string> TrimmedFrame(std::string_view payload, BlockSummary s
 
 class BlockEncoder {
  public:
+  struct Search {
+    int shortest_match;
+    int stride;
+  };
+
   BlockEncoder();
 
   // Returns the frame, valid until the next call.
   std::string_view Encode(const Block& block, const BlockSummary& summary);
 
  private:
-  void AppendSection(std::string_view bytes, int shortest_match);
+  void AppendSection(std::string_view bytes, Search search);
   void AppendStruct(const auto& object);
-  void AppendColumn(const std::vector<uint32_t>& values);
+  void AppendColumn(const Column& values);
 
   std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context_;
   std::string frame_;
@@ -55,7 +60,7 @@ class BlockDecoder {
  private:
   bool ReadSection(ByteReader& in, bool wanted, std::string& plain);
   bool ReadStruct(ByteReader& in, bool wanted, int64_t shift_ns, auto& object);
-  bool ReadColumn(ByteReader& in, bool wanted, size_t count, std::vector<uint32_t>& values);
+  bool ReadColumn(ByteReader& in, bool wanted, size_t count, Column& values);
 
   std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context_;
   std::string plain_;

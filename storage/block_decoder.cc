@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 #include <span>
 
 #include "storage/block_codec.h"
@@ -47,7 +46,7 @@ bool TimesAreInRange(const Block& block) {
   if (time.ns_per_tick >> 48 != 0) return false;
   auto deltas = block.columns.deltas.begin();
   for (const Run& run : block.head.runs) {
-    const uint64_t last = std::accumulate(deltas, deltas + run.op_count, run.base_tick);
+    const uint64_t last = run.base_tick + Sum({deltas, run.op_count});
     deltas += run.op_count;
     const int64_t first_ns = time.ToNsClamped(run.base_tick);
     const int64_t last_ns = time.ToNsClamped(last);
@@ -83,14 +82,13 @@ bool BlockDecoder::ReadStruct(ByteReader& in, bool wanted, int64_t shift_ns, aut
   return fields.ok();
 }
 
-bool BlockDecoder::ReadColumn(ByteReader& in, bool wanted, size_t count,
-                              std::vector<uint32_t>& values) {
+bool BlockDecoder::ReadColumn(ByteReader& in, bool wanted, size_t count, Column& values) {
   unsigned planes = 0;
   in(planes);
   if (planes > sizeof(uint32_t)) return false;
   if (!wanted) count = 0;
-  if (planes == 0) values.clear();
   values.resize(count);
+  if (planes == 0) std::ranges::fill(values, 0);
   for (unsigned plane = 0; plane < planes; ++plane) {
     if (!ReadSection(in, wanted, plain_) || plain_.size() != count) return false;
     const auto* __restrict bytes = reinterpret_cast<const uint8_t*>(plain_.data());

@@ -1,6 +1,6 @@
+#define ZSTD_STATIC_LINKING_ONLY  // for ZSTD_c_literalCompressionMode
 #include <algorithm>
 #include <limits>
-#include <numeric>
 #include <span>
 
 #include "storage/block_codec.h"
@@ -8,9 +8,27 @@
 namespace tracer::storage {
 namespace {
 
-// In columns, short matches are chance: they cost time and save nothing.
-constexpr int kShortestMatchInColumns = 7;
-constexpr int kShortestMatchElsewhere = 5;
+// In columns, short matches are chance: they cost time and save nothing. So the search there
+// takes only long ones and skips ahead, and leaves the rest to the entropy coder.
+constexpr BlockEncoder::Search kInColumns{.shortest_match = 7, .stride = 128};
+constexpr BlockEncoder::Search kElsewhere{.shortest_match = 5, .stride = 0};
+
+TRACER_VECTORIZED uint32_t CountRecords(std::span<const uint32_t> symbols) {
+  uint32_t records = 0;
+  for (const uint32_t symbol : symbols) records += SymbolOp(symbol) != kAbandon ? 1 : 0;
+  return records;
+}
+
+// Returns all the bits that are set in any of the values.
+TRACER_VECTORIZED uint32_t CopyPlane(std::span<const uint32_t> values, int plane,
+                                     char* __restrict out) {
+  uint32_t all_bits = 0;
+  for (const uint32_t value : values) {
+    all_bits |= value;
+    *out++ = static_cast<char>(value >> (8 * plane));
+  }
+  return all_bits;
+}
 
 }  // namespace
 
@@ -33,19 +51,17 @@ BlockSummary Summarize(const Block& block, int64_t quiet_ns) {
     const auto deltas = std::span(block.columns.deltas).subspan(first_op, run.op_count);
     first_op += run.op_count;
     if (symbols.empty()) continue;
-    uint32_t records = 0;
     // Only an operation that leaves fewer spans than the run began with can end one of those.
     int32_t rise = 0;
     int32_t lowest = 0;
-    for (const uint32_t symbol : symbols) records += SymbolOp(symbol) != kAbandon ? 1 : 0;
     for (size_t i = 0; i < symbols.size() && lowest + std::ssize(run.start.open) > 0; ++i) {
       const Op op = SymbolOp(symbols[i]);
       const int32_t ends = op == kEnd || op == kAbandon ? 1 : 0;
       lowest = std::min(lowest, rise - ends * static_cast<int32_t>(1 + SymbolOperand(symbols[i])));
       rise += (op == kBegin ? 1 : 0) - ends;
     }
-    add_record(block.head.time.ToNs(run.base_tick + deltas[0]), records);
-    const uint64_t last_tick = std::accumulate(deltas.begin(), deltas.end(), run.base_tick);
+    add_record(block.head.time.ToNs(run.base_tick + deltas[0]), CountRecords(symbols));
+    const uint64_t last_tick = run.base_tick + Sum(deltas);
     int64_t reach_ns = run.start.open.empty() ? summary.first_ns : run.start.last_ns;
     if (lowest < 0) {
       const auto oldest = std::max<ptrdiff_t>(0, std::ssize(run.start.open) + lowest);
@@ -115,11 +131,13 @@ std::optional<std::string> TrimmedFrame(std::string_view payload, BlockSummary s
 BlockEncoder::BlockEncoder() : context_(ZSTD_createCCtx(), ZSTD_freeCCtx) {
   ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, 1);
   ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_contentSizeFlag, 0);
+  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
 }
 
-void BlockEncoder::AppendSection(std::string_view bytes, int shortest_match) {
+void BlockEncoder::AppendSection(std::string_view bytes, Search search) {
   packed_.resize(std::max(packed_.size(), bytes.size()));
-  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_minMatch, shortest_match);
+  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_minMatch, search.shortest_match);
+  ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_targetLength, search.stride);
   // Fails unless it makes the bytes smaller, and then they are stored as they are.
   const size_t size = bytes.size() < 64 ? bytes.size()
                                         : ZSTD_compress2(context_.get(), packed_.data(),
@@ -132,21 +150,17 @@ void BlockEncoder::AppendSection(std::string_view bytes, int shortest_match) {
 void BlockEncoder::AppendStruct(const auto& object) {
   std::string plain;
   ByteWriter{plain}(object);
-  AppendSection(plain, kShortestMatchElsewhere);
+  AppendSection(plain, kElsewhere);
 }
 
-void BlockEncoder::AppendColumn(const std::vector<uint32_t>& values) {
-  const size_t count = values.size();
-  const uint32_t* __restrict in = values.data();
-  uint32_t all_bits = 0;
-  for (size_t i = 0; i < count; ++i) all_bits |= in[i];
-  const int planes = (static_cast<int>(std::bit_width(all_bits)) + 7) / 8;
+void BlockEncoder::AppendColumn(const Column& values) {
+  plain_.resize(std::max(plain_.size(), values.size()));
+  const int planes =
+      (static_cast<int>(std::bit_width(CopyPlane(values, 0, plain_.data()))) + 7) / 8;
   AppendVarint(frame_, planes);
-  plain_.resize(std::max(plain_.size(), count));
-  char* __restrict out = plain_.data();
   for (int plane = 0; plane < planes; ++plane) {
-    for (size_t i = 0; i < count; ++i) out[i] = static_cast<char>(in[i] >> (8 * plane));
-    AppendSection({out, count}, kShortestMatchInColumns);
+    if (plane != 0) CopyPlane(values, plane, plain_.data());
+    AppendSection({plain_.data(), values.size()}, kInColumns);
   }
 }
 
@@ -155,10 +169,10 @@ std::string_view BlockEncoder::Encode(const Block& block, const BlockSummary& su
   AppendStruct(block.head);
   AppendColumn(block.columns.symbols);
   AppendColumn(block.columns.deltas);
-  AppendSection(block.columns.args, kShortestMatchElsewhere);
+  AppendSection(block.columns.args, kElsewhere);
   AppendStruct(block.rows);
   AppendStruct(block.open);
-  AppendSection(block.resume, kShortestMatchElsewhere);
+  AppendSection(block.resume, kElsewhere);
   FinishFrame(FrameType::kBlock, summary, frame_);
   return frame_;
 }

@@ -7,6 +7,7 @@ tracer_library(
         exclude = ["*_test.cc"],
     ),
     hdrs = glob(["*.h"]),
+    copts = ["-O3"],  # vectorises the columns
     visibility = [
         "//daemon:__subpackages__",
         "//tests:__subpackages__",

@@ -61,6 +61,9 @@ absl::Status BlockBuilder::Add(Slice slice, uint64_t latest_tick, LongRecord& sc
   state.offset = slice.end;
   state.thread_serial = slice.thread_serial;
   words_ += slice.end - slice.begin;
+  // Another core wrote these lines, and the processor's own prefetching stops at each page.
+  for (uint32_t word = slice.begin; word < slice.end; word += 8)
+    __builtin_prefetch(slice.chunk + word);
   while (slice.begin < slice.end) {
     if ((ReadWord(slice.chunk + slice.begin) & abi::kLongBit) == 0) {
       spans.TakeSimple(slice, names_.known(), latest_tick);

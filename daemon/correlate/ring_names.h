@@ -20,9 +20,10 @@ class RingNames {
     static constexpr uint32_t kUnselected = ~0U - 2;
     static constexpr uint32_t kInvalid = ~0U - 1;
     static constexpr uint32_t kUnknown = ~0U;
+    static constexpr uint32_t kNoCategory = ~0U;
 
     uint32_t name = kUnknown;
-    uint32_t category = 0;
+    uint32_t category = kNoCategory;
   };
 
   RingNames(const Ring& ring, const storage::Selection& selection, Draft& draft)

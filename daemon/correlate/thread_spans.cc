@@ -2,12 +2,27 @@
 
 #include <algorithm>
 
+#include "daemon/correlate/spare_columns.h"
+
 namespace tracer::daemon {
 
 using storage::Op;
 
-static_assert(TRACER_ABI_BEGIN - 1 == Op::kBegin && TRACER_ABI_END - 1 == Op::kEnd &&
-              TRACER_ABI_INSTANT - 1 == Op::kInstant);
+namespace {
+
+// Copies words out of the ring as halves, and returns the sum of the high ones.
+TRACER_VECTORIZED uint64_t Split(const uint64_t* __restrict words, size_t count,
+                                 uint32_t* __restrict low, uint32_t* __restrict high) {
+  uint64_t sum = 0;
+  for (size_t i = 0; i < count; ++i) {
+    const uint64_t word = words[i];
+    low[i] = static_cast<uint32_t>(word);
+    sum += high[i] = abi::RecordDelta(word);
+  }
+  return sum;
+}
+
+}  // namespace
 
 ThreadSpans::ThreadSpans(Draft& draft, const storage::Thread& thread, uint64_t last_tick,
                          std::span<const LostBegins> lost)
@@ -50,52 +65,70 @@ void ThreadSpans::Become(int32_t tid) {
   in_run_ = false;
 }
 
-void ThreadSpans::TakeSimple(Slice& slice, std::span<const RingNames::Entry> names,
-                             uint64_t latest_tick) {
-  if (!in_run_) return;
-  // Staged here, so that the loop checks no capacity.
-  uint32_t symbols[abi::kChunkWords];
-  uint32_t deltas[abi::kChunkWords];
-  const storage::TimeBase time = draft_.block.head.time;
-  const uint64_t* const words = slice.chunk + slice.begin;
-  const size_t available = slice.end - slice.begin;
+size_t ThreadSpans::Pair(std::span<uint32_t> records, std::span<const RingNames::Entry> names,
+                         uint32_t first_index) {
   Open* const bottom = stack_.data();
   Open* const ceiling = bottom + stack_.size();
   Open* top = bottom + depth_;
-  uint64_t tick = slice.tick;
-  uint64_t last_tick = last_tick_;
   size_t count = 0;
-  for (; count < available; ++count) {
-    const uint64_t word = ReadWord(words + count);
-    const uint32_t op = abi::RecordKind(word) - 1U;
-    const uint32_t id = abi::RecordField(word);
-    const uint64_t next_tick = tick + abi::RecordDelta(word);
-    if (op > Op::kInstant || id >= names.size() || next_tick > latest_tick ||
-        (next_tick - last_tick) >> 32 != 0) {
+  for (; count < records.size(); ++count) {
+    const uint32_t id = abi::RecordField(records[count]);
+    const uint8_t kind = abi::RecordKind(records[count]);
+    if (id >= names.size()) [[unlikely]]
+      break;
+    const RingNames::Entry name = names[id];
+    if (kind == TRACER_ABI_END && top != bottom && top[-1].category == name.category) {
+      --top;
+      records[count] = Op::kEnd;
+    } else if (name.name >= RingNames::Entry::kUnselected) [[unlikely]] {
+      break;
+    } else if (kind == TRACER_ABI_BEGIN && top != ceiling) {
+      top->category = name.category;
+      top->name = name.name;
+      top++->path = Open::kUntimed + first_index + count;
+      records[count] = storage::Symbol(Op::kBegin, name.name);
+    } else if (kind == TRACER_ABI_INSTANT) {
+      records[count] = storage::Symbol(Op::kInstant, name.name);
+    } else {
       break;
     }
-    const RingNames::Entry name = names[id];
-    if (name.name >= RingNames::Entry::kUnselected) break;
-    uint32_t symbol = storage::Symbol(op, name.name);
-    if (op == Op::kEnd) {
-      if (top == bottom || top[-1].category != name.category) break;
-      --top;
-      symbol = Op::kEnd;
-    } else if (op == Op::kBegin) {
-      if (top == ceiling) break;
-      *top++ = {name.category, name.name, 0, 0, time.ToNs(next_tick)};
-    }
-    symbols[count] = symbol;
-    deltas[count] = static_cast<uint32_t>(next_tick - last_tick);
-    last_tick = tick = next_tick;
   }
-  if (count == 0) return;
-  symbols_.insert(symbols_.end(), symbols, symbols + count);
-  deltas_.insert(deltas_.end(), deltas, deltas + count);
   depth_ = top - bottom;
-  last_tick_ = last_tick;
+  return count;
+}
+
+void ThreadSpans::TakeSimple(Slice& slice, std::span<const RingNames::Entry> names,
+                             uint64_t latest_tick) {
+  // The ring's deltas can be kept as they are only if they count from the last operation.
+  if (!in_run_ || slice.tick != last_tick_ || slice.tick > latest_tick) return;
+  const size_t available = slice.end - slice.begin;
+  uint32_t* const symbols = SpareColumns::Extend(symbols_, available);
+  uint32_t* const deltas = SpareColumns::Extend(deltas_, available);
+  size_t count = 0;
+  // In growing groups, so that little is split in vain when a long record comes soon.
+  for (size_t group = 16; count < available; group *= 4) {
+    size_t size = std::min(group, available - count);
+    uint64_t ticks =
+        Split(slice.chunk + slice.begin + count, size, symbols + count, deltas + count);
+    const size_t split = size;
+    while (ticks > latest_tick - slice.tick) ticks -= deltas[count + --size];
+    const size_t paired = Pair({symbols + count, size}, names, count);
+    count += paired;
+    slice.tick += ticks - storage::Sum({deltas + count, size - paired});
+    if (paired != split) break;
+  }
+  // Most spans have ended by now, and never needed their time.
+  uint64_t tick = slice.tick;
+  for (size_t depth = depth_, end = count; depth-- > 0 && stack_[depth].path >= Open::kUntimed;) {
+    Open& span = stack_[depth];
+    const size_t after = span.path - Open::kUntimed + 1;
+    tick -= storage::Sum({deltas + after, std::exchange(end, after) - after});
+    span = {span.category, span.name, 0, 0, draft_.block.head.time.ToNs(tick)};
+  }
+  symbols_.resize(symbols_.size() - available + count);
+  deltas_.resize(symbols_.size());
+  last_tick_ = slice.tick;
   slice.begin += count;
-  slice.tick = tick;
 }
 
 void ThreadSpans::Append(Op op, uint32_t operand, uint64_t tick, std::string_view args) {
@@ -200,9 +233,10 @@ storage::Thread ThreadSpans::Finish(std::vector<LostBegins>& lost) {
     if (run.start.tid == tid_) run.start.name = name_;
     block.head.runs.push_back(std::move(run));
   }
-  const auto move_to = [](std::vector<uint32_t>& column, std::vector<uint32_t>& part) {
+  const auto move_to = [](storage::Column& column, storage::Column& part) {
     if (column.empty()) column.swap(part);
-    column.insert(column.end(), part.begin(), part.end());
+    std::ranges::copy(part, SpareColumns::Extend(column, part.size()));
+    SpareColumns::Recycle(std::move(part));
   };
   move_to(block.columns.symbols, symbols_);
   move_to(block.columns.deltas, deltas_);

@@ -57,6 +57,8 @@ class ThreadSpans {
  private:
   struct Open {
     static constexpr uint32_t kLost = 1U << 31;
+    // Within TakeSimple(), `path` may be this plus the index of the span's begin.
+    static constexpr uint32_t kUntimed = 1U << 31;
 
     uint32_t
         category;  // with kLost: `begin_ns` counts lost begins, and `name` only has the category
@@ -66,6 +68,9 @@ class ThreadSpans {
     int64_t begin_ns;
   };
 
+  // Turns the low halves of simple records into symbols. Returns how many were simple.
+  size_t Pair(std::span<uint32_t> records, std::span<const RingNames::Entry> names,
+              uint32_t first_index);
   storage::Thread Snapshot() const;
   void StartRun(uint64_t tick);
   void Append(storage::Op op, uint32_t operand, uint64_t tick, std::string_view args);
@@ -85,8 +90,8 @@ class ThreadSpans {
 
   std::vector<storage::Run> runs_;
   bool in_run_ = false;
-  std::vector<uint32_t> symbols_;
-  std::vector<uint32_t> deltas_;
+  storage::Column symbols_;
+  storage::Column deltas_;
   // An empty entry, the entries of spans from earlier blocks, and then the column.
   std::string args_{'\0'};
   size_t column_at_;

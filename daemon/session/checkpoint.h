@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "daemon/correlate/block_builder.h"
+#include "daemon/correlate/spare_columns.h"
 #include "storage/frame.h"
 
 namespace tracer::daemon {
@@ -30,9 +31,12 @@ struct Checkpoint {
   void Trim() {
     block.head.runs.clear();
     block.head.losses.clear();
-    block.columns = {};
+    SpareColumns::Recycle(std::move(block.columns.symbols));
+    SpareColumns::Recycle(std::move(block.columns.deltas));
+    // Swapped, since assigning an empty string would keep the memory.
+    std::string().swap(block.columns.args);
+    std::string().swap(block.resume);
     block.rows = {};
-    block.resume.clear();
   }
 };
 

@@ -3,3 +3,5 @@ config_setting(
     define_values = {"test_points": "off"},
     visibility = ["//visibility:public"],
 )
+
+exports_files(["python.sh"])

@@ -1,0 +1,117 @@
+"""The gRPC API, from a client that we did not write."""
+
+import contextlib
+import importlib
+import shutil
+import sys
+from pathlib import Path
+
+import grpc
+from harness import EXAMPLES, ROOT, Case, main, wait_for
+
+
+class ApiTest(Case):
+    def setUp(self):
+        super().setUp()
+        plugin = f"--plugin=protoc-gen-grpc={shutil.which('grpc_python_plugin')}"
+        include = f"-I{ROOT}/dist/share/tracer/proto"
+        self.run_program("protoc", include, "--python_out=.", "--grpc_out=.", plugin, "tracer/v1/tracer.proto")
+        sys.path.append(str(self.dir))
+        self.api = importlib.import_module("tracer.v1.tracer_pb2")
+        self.start_daemon("--stall-timeout", "200ms")
+        self.stub = self.connect()
+
+    def connect(self):
+        # A small window, so that a reader that stops soon stalls the daemon's side too.
+        options = [("grpc.http2.bdp_probe", 0), ("grpc.use_local_subchannel_pool", 1)]
+        self.channel = grpc.insecure_channel(f"unix:{self.runtime}/control.sock", options)
+        self.addCleanup(self.channel.close)
+        return importlib.import_module("tracer.v1.tracer_pb2_grpc").TracerStub(self.channel)
+
+    def assert_code(self, code, call, *arguments, **options):
+        with self.assertRaises(grpc.RpcError) as raised:
+            call(*arguments, **options)
+        self.assertEqual(raised.exception.code(), getattr(grpc.StatusCode, code), raised.exception.details())
+
+    def stalled_query(self):
+        stream = self.connect().Query(self.api.QueryRequest())
+        next(stream)
+        return stream
+
+    def test_the_example(self):
+        command = [sys.executable, EXAMPLES / "api_client.py", "x.trace", EXAMPLES / "hello"]
+        output = self.run_program(*command, env={"PYTHONPATH": str(self.dir)}).stdout
+        self.assertRegex(output, r"step: 3 in \d+ ns\ndropped: 0")
+        self.assertEqual(self.info("x.trace")["events"], 8)
+
+    def test_health_and_reflection(self):
+        self.assertEqual(self.channel.unary_unary("/grpc.health.v1.Health/Check")(b""), b"\x08\x01")
+        reflect = self.channel.stream_stream("/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo")
+        list_services, describe = b"\x3a\x00", b"\x22\x10tracer.v1.Tracer"
+        services, description = reflect(iter([list_services, describe]))
+        self.assertIn(b"tracer.v1.Tracer", services)
+        self.assertIn(b"StartSession", description)
+
+    def test_status_codes(self):
+        api, stub = self.api, self.stub
+        self.assert_code("NOT_FOUND", stub.StopSession, api.SessionName())
+        self.assert_code("INVALID_ARGUMENT", stub.StartSession, api.StartSessionRequest(name="../x"))
+        self.assert_code("INVALID_ARGUMENT", stub.StartSession, api.StartSessionRequest(limits={"max_age_ns": -1}))
+        self.assertEqual(stub.StartSession(api.StartSessionRequest()).limits.max_bytes, 1 << 30)
+        self.assert_code("ALREADY_EXISTS", stub.StartSession, api.StartSessionRequest())
+        self.assert_code("FAILED_PRECONDITION", stub.DeleteSession, api.SessionName())
+        self.assert_code("FAILED_PRECONDITION", list, stub.Save(api.SaveRequest()))
+
+    def test_requests_have_limits(self):
+        def request(size):
+            return self.api.StartSessionRequest(selection={"categories": ["c" * size]})
+
+        self.assert_code("INVALID_ARGUMENT", self.stub.StartSession, request(9000))
+        self.assert_code("RESOURCE_EXHAUSTED", self.stub.StartSession, request(1 << 20))
+
+    def test_large_answers_come_in_small_messages(self):
+        self.ctl("start")
+        self.perform(*(f"begin a {n:04000} end a" for n in range(2000)))
+        self.assertEqual(sum(len(r.rows) for r in self.stub.GetStats(self.api.Scope())), 2000)
+        self.assertEqual(sum(len(r.events) for r in self.stub.Query(self.api.QueryRequest())), 2000)
+
+    def test_a_stalled_reader_holds_nothing_up_and_may_go_on(self):
+        self.ctl("start")
+        self.perform("spans 300000")
+        stream = self.stalled_query()
+        self.perform("spans 1000000")
+        self.assertEqual(self.json("stop")["records"], 2_600_000)
+        self.assertTrue(list(stream)[-1].HasField("coverage"))
+
+    def test_reads_are_limited_and_deadlines_and_cancellation_end_them(self):
+        self.ctl("start")
+        self.perform("spans 1500000")
+        self.assert_code("DEADLINE_EXCEEDED", list, self.stub.Query(self.api.QueryRequest(), timeout=0.01))
+        wait_for(lambda: not self.open_segments(), "the read to end")
+        streams = [self.stalled_query() for _ in range(16)]
+        self.assert_code("RESOURCE_EXHAUSTED", self.stub.GetInfo, self.api.Scope())
+        for stream in streams:
+            stream.cancel()
+        wait_for(lambda: not self.open_segments(), "the reads to end")
+        self.assertEqual(self.stub.GetInfo(self.api.Scope()).events, 1_500_000)
+
+    def open_segments(self):
+        """Those that the daemon has open for reading."""
+        found = []
+        for link in Path(f"/proc/{self.daemon.pid}/fd").iterdir():
+            with contextlib.suppress(FileNotFoundError):
+                if ".seg" in (target := str(link.readlink())) and not link.lstat().st_mode & 0o200:
+                    found.append(target)
+        return found
+
+    def test_a_stalled_reader_cannot_pin_evicted_segments(self):
+        self.ctl("start", "--max-size", "1MiB")
+        self.perform("numbered 0 200000")
+        stream = self.stalled_query()
+        self.assertTrue(self.open_segments())
+        self.perform("numbered 0 300000", "spin 100000", "numbered 0 300000")
+        wait_for(lambda: not self.open_segments(), "the segments to be taken away")
+        self.assert_code("ABORTED", list, stream)
+
+
+main()

@@ -36,3 +36,9 @@ tracer_library(
     ],
     deps = [":base"],
 )
+
+tracer_test(
+    name = "base_test",
+    srcs = glob(["*_test.cc"]),
+    deps = ["//tests/support"],
+)

@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "tracer_library")
+load("//tools:cc.bzl", "tracer_library", "tracer_test")
 
 tracer_library(
     name = "query",
@@ -17,4 +17,10 @@ tracer_library(
         "//proto:api",
         "//storage",
     ],
+)
+
+tracer_test(
+    name = "query_test",
+    srcs = glob(["*_test.cc"]),
+    deps = ["//tests/support"],
 )

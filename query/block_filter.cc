@@ -19,8 +19,8 @@ struct BlockFilter::OpFilter : storage::ReplayVisitor {
   void StartRun(const storage::Run& run, std::span<StackedSpan> /*stack*/) {
     thread = &run.start;
     tick = run.base_tick;
-    last_ns = &filter.last_kept_ns_
-                   .try_emplace({cursor.ref->summary.stream, thread->tid}, thread->last_ns)
+    last_ns = &filter.last_kept_ns_[cursor.ref->summary.stream]
+                   .try_emplace(thread->tid, thread->last_ns)
                    .first->second;
     in_run = false;
   }

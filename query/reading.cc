@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "base/text.h"
+#include "query/clock_hindsight.h"
 #include "query/events.h"
 #include "query/messages.h"
 
@@ -98,6 +99,7 @@ absl::StatusOr<bool> Reading::Load(const BlockRef& ref, unsigned parts, Cursor& 
     return false;
   }
   RETURN_IF_ERROR(status);
+  ApplyHindsight(source_, ref, cursor.reader, cursor.block);
   cursor.selected.clear();
   for (const storage::Name& name : cursor.block.head.names) {
     cursor.selected.push_back(selection_.Takes(name.category) ? 1 : 0);

@@ -26,6 +26,7 @@ class Frames {
     if (!reading_.Reaches(ref) && !reading_.LeavesOpen(ref) && !has_losses) return "";
     const bool is_whole = reading_.selection().TakesAllCategories() && ref.shift_ns == 0 &&
                           window.Contains(summary.reach_ns) && window.Contains(summary.last_ns);
+    if (is_whole) filter_.KeptWhole(summary.stream);
     return is_whole ? Copy(ref) : Cut(ref);
   }
 

@@ -20,3 +20,9 @@ tracer_library(
         "@system//:zstd",
     ],
 )
+
+tracer_test(
+    name = "storage_test",
+    srcs = glob(["*_test.cc"]),
+    deps = ["//tests/support"],
+)

@@ -32,6 +32,7 @@ struct Name {
   std::string category;
   std::string name;
 
+  bool operator==(const Name&) const = default;
   void Fields(auto& io) { io(category, name); }
 };
 
@@ -97,6 +98,8 @@ struct Run {
 
 // A device, and the line that maps its clock to the session's time in this block.
 struct Device {
+  static constexpr int64_t kHindsightNs = 2'500'000'000;
+
   uint32_t name;  // its category is the runtime
   uint32_t index;
   uint64_t tick;
@@ -104,10 +107,15 @@ struct Device {
   double ns_per_tick;
   double drift;      // from the nominal rate, as a fraction
   int64_t error_ns;  // negative if it is not known
+  // The line rests on too little, so a reader may swap it for a later block's.
+  bool provisional;
+  int64_t hindsight_error_ns;  // for the kHindsightNs before the block's end
 
   int64_t ToNs(uint64_t at) const;
 
-  void Fields(auto& io) { io(name, index, tick, Time(ns), ns_per_tick, drift, error_ns); }
+  void Fields(auto& io) {
+    io(name, index, tick, Time(ns), ns_per_tick, drift, error_ns, provisional, hindsight_error_ns);
+  }
 };
 
 // A node in a tree of nested span names. Nodes count from 1, and 0 is the root.

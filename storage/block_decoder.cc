@@ -36,6 +36,11 @@ class IndexCheck {
   bool Check(const DeviceEvent& event) const {
     return IsName(event.name) && event.device < head_.devices.size() && Check(event.launch);
   }
+  bool Check(const Device& device) const {
+    return IsName(device.name) &&
+           std::max(device.error_ns, device.hindsight_error_ns) <= kMaxTimeNs &&
+           (!device.provisional || device.error_ns >= 0);
+  }
   bool Check(const auto& named) const { return IsName(named.name); }
 
   const Block::Head& head_;

@@ -73,7 +73,9 @@ BlockSummary Summarize(const Block& block, int64_t quiet_ns) {
     add_record(event.recorded_ns, 1);
     if ((event.flags & DeviceEvent::kImpossible) != 0) continue;
     const Device& device = block.head.devices[event.device];
-    cover(device.ToNs(event.start_tick), device.ToNs(event.end_tick));
+    const int64_t slack_ns = device.provisional ? device.error_ns : 0;
+    cover(std::max(device.ToNs(event.start_tick) - slack_ns, -kMaxTimeNs),
+          std::min(device.ToNs(event.end_tick) + slack_ns, kMaxTimeNs));
   }
   for (const FreeSpan& span : block.rows.spans) {
     add_record(span.recorded_ns, span.kind == FreeSpan::kAbandoned ? 0 : 1);

@@ -108,7 +108,6 @@ absl::Status SessionStore::Append(uint32_t uid, std::string_view frame) {
   if (!status.ok() && (block.flags & (BlockSummary::kHasRecords | BlockSummary::kHasLosses)) != 0) {
     info_.AddLoss({Loss::kWriteFailed, block.records + block.dropped, block.first_ns, block.last_ns,
                    0, "", std::string(status.message())});
-    SaveInfo().IgnoreError();  // the count stays in memory, for the next try
   }
   return status;
 }

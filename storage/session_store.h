@@ -41,7 +41,7 @@ class SessionStore {
                                               std::vector<Unfinished>& unfinished);
 
   // Evicts what is needed to stay within the size limit. On failure the block's records are
-  // counted in the manifest, so either way the caller may forget them.
+  // counted in info(), so once that is saved the caller may forget them either way.
   absl::Status Append(uint32_t uid, std::string_view frame);
 
   // Changes whenever the user's open segment is closed. Whoever has something still open should

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cstring>
 
 namespace tracer::storage {
@@ -70,10 +71,12 @@ bool TraceFile::ReadIndex(FileContents& contents) const {
   contents.blocks.reserve(payload.size() / sizeof(IndexEntry));
   for (std::string_view rest = payload; rest.size() >= sizeof(IndexEntry);
        rest.remove_prefix(sizeof(IndexEntry))) {
-    const std::optional<FrameHeader> header = ParseFrameHeader(rest.substr(sizeof(uint64_t)));
-    if (!header) return false;
-    IndexEntry entry{.header = *header};
-    memcpy(&entry.offset, rest.data(), sizeof(entry.offset));
+    IndexEntry entry{};
+    memcpy(&entry, rest.data(), sizeof(entry));
+    kFrameMagic.copy(entry.header.magic, kFrameMagic.size());
+    if (!ParseFrameHeader({reinterpret_cast<const char*>(&entry.header), sizeof(FrameHeader)})) {
+      return false;
+    }
     Note(entry, contents);
   }
   contents.sealed = true;
@@ -145,6 +148,8 @@ void TraceFile::Revoke() {
 std::string ClosingFrames(const SessionInfo& info, std::vector<IndexEntry> blocks, uint64_t size) {
   std::string frames = SessionFrame(info);
   blocks.push_back({size, *ParseFrameHeader(frames)});
+  // A reader that searches past damage must not take these copies for frames.
+  for (IndexEntry& entry : blocks) std::ranges::fill(entry.header.magic, 0);
   const uint64_t index_offset = size + frames.size();
   frames += MakeFrame(FrameType::kIndex, {reinterpret_cast<const char*>(blocks.data()),
                                           blocks.size() * sizeof(IndexEntry)});

@@ -15,7 +15,7 @@
 
 namespace tracer::storage {
 
-// Stored as it is in memory, in a kIndex frame.
+// Stored in a kIndex frame as it is in memory, but with zeros for the magic.
 struct IndexEntry {
   uint64_t offset;
   FrameHeader header;

@@ -26,7 +26,9 @@ class SessionsTest(Case):
         self.assertIn("empty", self.ctl("stop", "night").stderr)
         self.assertEqual([s["running"] for s in self.json("list")["sessions"]], [False])
         self.ctl("delete", "night")
-        self.assertEqual((self.json("list")["sessions"], os.listdir(self.data / "sessions")), ([], []))
+        self.assertEqual(
+            (self.json("list")["sessions"], os.listdir(self.data / "sessions")), ([], [])
+        )
 
     def test_a_duration_stops_the_session(self):
         self.record("--duration", "50ms")
@@ -40,7 +42,9 @@ class SessionsTest(Case):
         for first in range(0, 200_000, 20_000):
             program.do(f"numbered {first} 20000")
             self.info()
-            self.assertLessEqual(sum(f.stat().st_size for f in self.data.rglob("*") if f.is_file()), 256 << 10)
+            self.assertLessEqual(
+                sum(f.stat().st_size for f in self.data.rglob("*") if f.is_file()), 256 << 10
+            )
         self.assertGreater(self.assert_accounted(400_001)["evicted"], 0)
         outermost, *rest = self.events()
         self.assertEqual(outermost["name"], "outermost")
@@ -63,9 +67,14 @@ class SessionsTest(Case):
 
         dropped = dropped_with("256 KiB")
         self.assertGreater(dropped, 0)
-        self.assertIn('TRACER_RING_SIZE="2.00 MiB"', self.ctl("status").stdout)
-        self.assertEqual(dropped_with("2.00 MiB"), dropped)
-        for verb in (["stats"], ["query", "--limit", 1], ["save", "-o", "x.trace"], ["stats", "x.trace"]):
+        self.assertIn('TRACER_RING_SIZE="2 MiB"', self.ctl("status").stdout)
+        self.assertEqual(dropped_with("2 MiB"), dropped)
+        for verb in (
+            ["stats"],
+            ["query", "--limit", 1],
+            ["save", "-o", "x.trace"],
+            ["stats", "x.trace"],
+        ):
             self.assertIn(f"{dropped:,} records dropped", self.ctl(*verb).stderr)
 
     def test_sizes_and_durations_as_people_type_them(self):
@@ -111,10 +120,16 @@ class ReadingTest(Case):
 
     def test_query_filters(self):
         self.assertEqual(self.names("--name", "*er", "--name", "mark"), ["outer", "inner", "mark"])
-        self.assertEqual(self.names("--kind", "Instant", "--kind", "device"), ["mark", "kernel", "last"])
-        self.assertEqual(self.names("--thread", self.by_name["last"]["tid"], "--kind", "instant"), ["last"])
+        self.assertEqual(
+            self.names("--kind", "Instant", "--kind", "device"), ["mark", "kernel", "last"]
+        )
+        self.assertEqual(
+            self.names("--thread", self.by_name["last"]["tid"], "--kind", "instant"), ["last"]
+        )
         self.assertEqual(self.names("--thread", "main", "--limit", 2), ["outer", "inner"])
-        self.assertEqual(self.names("--min-duration", f"{self.by_name['outer']['dur_ns']}ns"), ["outer"])
+        self.assertEqual(
+            self.names("--min-duration", f"{self.by_name['outer']['dur_ns']}ns"), ["outer"]
+        )
 
     def test_stats_are_exact_and_keep_host_and_device_apart(self):
         stats, outer, inner = self.stats(), self.by_name["outer"], self.by_name["inner"]
@@ -128,7 +143,8 @@ class ReadingTest(Case):
         self.assertEqual(self.names(*window), ["outer", "inner"])
         self.ctl("save", *window, "-o", "part.trace")
         for stats in (self.stats(*window), self.stats("part.trace")):
-            self.assertEqual([(row["total_ns"], row["self_ns"]) for row in stats.values()], [(5000, 5000), (5000, 0)])
+            times = {name: (row["total_ns"], row["self_ns"]) for name, row in stats.items()}
+            self.assertEqual(times, {"inner": (5000, 5000), "outer": (5000, 0)})
 
     def test_every_way_of_giving_a_time(self):
         self.assertEqual(self.names("all.trace", "--last", "1ns"), ["last"])
@@ -136,7 +152,11 @@ class ReadingTest(Case):
         self.assertEqual(self.names("--from", "-1ns"), ["last"])
         unix_ns = self.info()["start_unix_ns"] + self.by_name["inner"]["ts_ns"] + 1_500_000
         time = datetime.fromtimestamp(unix_ns / 1e9, timezone.utc)
-        for text in (time.isoformat(), time.strftime("%Y-%m-%d %H:%M:%S.%fz"), time.time().isoformat()):
+        for text in (
+            time.isoformat(),
+            time.strftime("%Y-%m-%d %H:%M:%S.%fz"),
+            time.time().isoformat(),
+        ):
             self.assertEqual(self.names("--to", text), ["outer", "inner"])
 
     def test_files_merge_on_one_timeline(self):
@@ -201,11 +221,15 @@ class ErrorsTest(Case):
     def test_output_that_cannot_be_written_is_an_error(self):
         self.record()
         with open("/dev/full", "w") as full:
-            self.assertEqual(self.spawn(BIN / "tracectl", "info", stdout=full, stderr=full).wait(), 1)
+            self.assertEqual(
+                self.spawn(BIN / "tracectl", "info", stdout=full, stderr=full).wait(), 1
+            )
 
     def test_names_cannot_drive_a_terminal_or_break_json(self):
         self.record()
-        self.perform("process-name p%1b[2J thread-name t%ff begin c%07 %1b]0;x%07%0a%ff%22 end c%07")
+        self.perform(
+            "process-name p%1b[2J thread-name t%ff begin c%07 %1b]0;x%07%0a%ff%22 end c%07"
+        )
         for verb in ("query", "stats", "info"):
             self.assertNotRegex(self.ctl(verb).stdout, "[\x1b\x07]")
         self.assertEqual(self.names(), ['\x1b]0;x\x07\n\\xff"'])
@@ -214,7 +238,9 @@ class ErrorsTest(Case):
         self.record()
         self.perform("repeat 20 spans 500000 spin 20000")
         ours, theirs = pty.openpty()
-        self.spawn(BIN / "tracectl", "save", "-o", "x.pftrace", stderr=theirs, stdout=subprocess.DEVNULL)
+        self.spawn(
+            BIN / "tracectl", "save", "-o", "x.pftrace", stderr=theirs, stdout=subprocess.DEVNULL
+        )
         os.close(theirs)
         self.assertIn(b"%", os.read(ours, 100))
         os.close(ours)

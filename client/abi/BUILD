@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "tracer_library")
+load("//tools:cc.bzl", "tracer_library", "tracer_test")
 
 exports_files(["include/tracer/inline_abi.h"])
 
@@ -16,4 +16,10 @@ tracer_library(
         "//daemon:__subpackages__",
         "//tests:__subpackages__",
     ],
+)
+
+tracer_test(
+    name = "abi_test",
+    srcs = glob(["*_test.cc"]),
+    deps = [":abi"],
 )

@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "tracer_library")
+load("//tools:cc.bzl", "tracer_library", "tracer_test")
 
 tracer_library(
     name = "correlate",
@@ -16,4 +16,10 @@ tracer_library(
         "//daemon/ingest",
         "//storage",
     ],
+)
+
+tracer_test(
+    name = "correlate_test",
+    srcs = glob(["*_test.cc"]),
+    deps = ["//tests/support"],
 )

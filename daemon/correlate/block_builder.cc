@@ -71,6 +71,7 @@ absl::Status BlockBuilder::Add(Slice slice, uint64_t latest_tick, LongRecord& sc
     }
     RETURN_IF_ERROR(AddRecord(slice, spans, latest_tick, scratch));
   }
+  if (slice.tick <= latest_tick) newest_tick_ = std::max(newest_tick_, slice.tick);
   return absl::OkStatus();
 }
 

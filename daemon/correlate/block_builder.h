@@ -61,6 +61,9 @@ class BlockBuilder {
   // Roughly the memory that the block takes, in words.
   size_t weight() const { return words_ + draft_.name_bytes() / 8; }
 
+  // Of the records that were added, or 0.
+  uint64_t newest_tick() const { return newest_tick_; }
+
   // Call once. At most `most_open` launches, and as many free spans, stay open.
   storage::Block Finish(size_t most_open, BuilderState& state);
 
@@ -88,6 +91,7 @@ class BlockBuilder {
   Launches launches_{draft_};
   Devices devices_{ring_, draft_};
   size_t words_ = 0;
+  uint64_t newest_tick_ = 0;
   storage::Loss mistimed_{storage::Loss::kDropped};
 };
 

@@ -29,6 +29,9 @@ struct ClockLine {
   double offset;
   double slope;
   double error;  // over the range that was asked for
+  // For the caller to fill in.
+  double hindsight_error;
+  bool is_young;
 
   double At(double x) const { return offset + slope * x; }
 };

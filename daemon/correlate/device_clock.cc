@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace tracer::daemon {
 namespace {
@@ -10,13 +11,26 @@ using storage::DeviceEvent;
 
 // Drift itself changes with temperature, so older bounds would mislead.
 constexpr double kHistoryNs = 10e9;
-constexpr size_t kMostHistory = 12;
+constexpr int64_t kHistorySlots = 12;
+// Until the bounds reach this far back, they say little of the drift.
+constexpr double kYoungNs = 1.5e9;
+constexpr int64_t kGoodEnoughNs = 1000;
 
-// Keeps the newest bounds, and the oldest, which pins the drift.
-void Thin(std::vector<ClockBound>& bounds) {
-  std::erase_if(bounds, [](const ClockBound& bound) { return !(std::abs(bound.x) < kHistoryNs); });
-  if (bounds.size() > kMostHistory)
-    bounds.erase(bounds.begin() + 1, bounds.end() - kMostHistory + 1);
+// Keeps the tightest bound of each slot of time. `side` is 1 for lower bounds, else -1.
+std::vector<ClockBound> Thin(const std::vector<ClockBound>& bounds, double side, double slope,
+                             int64_t origin_ns) {
+  std::map<double, ClockBound> tightest;
+  for (const ClockBound& bound : bounds) {
+    const double slot =
+        std::floor((static_cast<double>(origin_ns) + bound.x) / kHistoryNs * kHistorySlots);
+    ClockBound& kept = tightest.try_emplace(slot, bound).first->second;
+    if (side * (bound.y - kept.y - slope * (bound.x - kept.x)) > 0) kept = bound;
+  }
+  while (std::ssize(tightest) > kHistorySlots) tightest.erase(tightest.begin());
+  std::vector<ClockBound> thinned;
+  thinned.reserve(tightest.size());
+  for (const auto& [slot, bound] : tightest) thinned.push_back(bound);
+  return thinned;
 }
 
 void Append(std::vector<ClockBound>& to, const std::vector<ClockBound>& more) {
@@ -38,12 +52,19 @@ ClockBound DeviceClock::Bound(uint64_t tick, int64_t ns) const {
   return {x, static_cast<double>(ns - origin_ns_) - x};
 }
 
-std::optional<ClockLine> DeviceClock::Fit(ClockBounds bounds, double from_x, double to_x) {
-  const auto fit = [&](ClockBounds chosen) -> std::optional<ClockLine> {
+std::optional<ClockLine> DeviceClock::Fit(const ClockBounds& bounds, double from_x, double to_x) {
+  const auto fit = [&](const ClockBounds& chosen) -> std::optional<ClockLine> {
     if (chosen.lower.empty() || chosen.upper.empty()) return std::nullopt;
-    chosen.Reduce();
-    const std::optional<ClockLine> line = FitClock(chosen, from_x, to_x);
-    if (line) history_ = std::move(chosen);
+    ClockBounds hull = chosen;
+    hull.Reduce();
+    std::optional<ClockLine> line = FitClock(hull, from_x, to_x);
+    if (!line) return line;
+    const double oldest_x = std::min(hull.lower.front().x, hull.upper.front().x);
+    line->is_young = to_x - oldest_x < kYoungNs;
+    line->hindsight_error =
+        FitClock(hull, std::max(oldest_x, to_x - storage::Device::kHindsightNs), to_x)->error;
+    history_ = {Thin(chosen.lower, 1, line->slope, origin_ns_),
+                Thin(chosen.upper, -1, line->slope, origin_ns_)};
     return line;
   };
   ClockBounds all = bounds;
@@ -51,19 +72,19 @@ std::optional<ClockLine> DeviceClock::Fit(ClockBounds bounds, double from_x, dou
   Append(all.upper, history_.upper);
   if (auto line = fit(all)) return line;
   // Either the clock has jumped, or some stamps are wrong. The majority decides.
-  constexpr size_t kEnoughToBelieve = 2 * kMostHistory;
+  constexpr size_t kEnoughToBelieve = 2 * kHistorySlots;
   if (bounds.lower.size() + bounds.upper.size() >= kEnoughToBelieve) {
-    if (auto line = fit(std::move(bounds))) return line;
+    if (auto line = fit(bounds)) return line;
   }
   DropOutliers(all, slope_);
-  return fit(std::move(all));
+  return fit(all);
 }
 
 void DeviceClock::MoveOrigin(uint64_t tick, int64_t ns) {
   const ClockBound shift = Bound(tick, ns);
   for (std::vector<ClockBound>* side : {&history_.lower, &history_.upper}) {
     for (ClockBound& bound : *side) bound = {bound.x - shift.x, bound.y - shift.y};
-    Thin(*side);
+    std::erase_if(*side, [](const ClockBound& bound) { return !(std::abs(bound.x) < kHistoryNs); });
   }
   has_origin_ = true;
   origin_tick_ = tick;
@@ -115,12 +136,12 @@ void DeviceClock::Map(const abi::DeviceEntry& entry, std::span<const ClockSample
   if (from_x > to_x) from_x = to_x = Bound(newest.first, 0).x;
 
   // With bounds on one side only, work is taken to be reported at once, and the error is unknown.
-  ClockLine line{HUGE_VAL, slope_, -1};
+  ClockLine line{HUGE_VAL, slope_, -1, -1};
   for (const ClockBound& bound : bounds.upper) {
     line.offset = std::min(line.offset, bound.y - slope_ * bound.x - static_cast<double>(slack_ns));
   }
   if (bounds.upper.empty()) line.offset = 0;
-  line = Fit(std::move(bounds), from_x, to_x).value_or(line);
+  line = Fit(bounds, from_x, to_x).value_or(line);
 
   slope_ = line.slope;
   device.tick = origin_tick_;
@@ -129,6 +150,9 @@ void DeviceClock::Map(const abi::DeviceEntry& entry, std::span<const ClockSample
                                   -storage::kMaxTimeNs, storage::kMaxTimeNs);
   device.drift = -line.slope;
   device.error_ns = std::llround(std::fmin(std::ceil(line.error), 1e18));
+  device.hindsight_error_ns = std::llround(std::fmin(std::ceil(line.hindsight_error), 1e18));
+  device.provisional =
+      line.is_young && device.error_ns > kGoodEnoughNs && device.error_ns < kHistoryNs;
   for (DeviceEvent* event : events) {
     const int64_t earliest_ns =
         event->launch.path != 0 ? event->launch.ns : -storage::kMaxTimeNs / 2;

@@ -33,7 +33,7 @@ class DeviceClock {
   // The tick with these low bits that came last before about `ns`.
   uint64_t Unwrap(uint64_t tick, int64_t ns) const;
   ClockBound Bound(uint64_t tick, int64_t ns) const;
-  std::optional<ClockLine> Fit(ClockBounds bounds, double from_x, double to_x);
+  std::optional<ClockLine> Fit(const ClockBounds& bounds, double from_x, double to_x);
   void MoveOrigin(uint64_t tick, int64_t ns);
 
   // Bounds count from a recent point of the line, where doubles are exact.

@@ -14,9 +14,12 @@ EventLoop::Watch::Watch(EventLoop& loop, Fd fd, std::function<void()> on_readabl
   epoll_ctl(loop_.epoll_.get(), EPOLL_CTL_ADD, fd_.get(), &event);
 }
 
-EventLoop::Watch::~Watch() {
+EventLoop::Watch::~Watch() { Release(); }
+
+Fd EventLoop::Watch::Release() {
   epoll_ctl(loop_.epoll_.get(), EPOLL_CTL_DEL, fd_.get(), nullptr);
   loop_.handlers_.erase(id_);
+  return std::move(fd_);
 }
 
 EventLoop::EventLoop()

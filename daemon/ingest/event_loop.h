@@ -24,6 +24,8 @@ class EventLoop {
     ~Watch();
 
     int fd() const { return fd_.get(); }
+    // Stops watching.
+    Fd Release();
 
    private:
     EventLoop& loop_;

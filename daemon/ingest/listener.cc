@@ -3,10 +3,12 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "client/abi/ring.h"
 #include "client/abi/socket.h"
+#include "daemon/ingest/disposal.h"
 
 namespace tracer::daemon {
 namespace {
@@ -16,31 +18,33 @@ constexpr int kBacklog = 4096;
 constexpr size_t kAcceptsPerTurn = 32;
 constexpr size_t kMessagesPerTurn = 64;
 
+constexpr size_t kMostFdsInMessage = 253;  // the kernel's SCM_MAX_FD
+
 struct Received {
   ssize_t size;
   abi::Message message;
-  Fd fd;
+  std::vector<Fd> fds;
 };
 
 Received Receive(int socket) {
   Received received{};
   iovec data{&received.message, sizeof(received.message)};
-  // Room for exactly one descriptor: the kernel drops any others.
-  alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))];
-  msghdr header{.msg_iov = &data,
-                .msg_iovlen = 1,
-                .msg_control = control,
-                .msg_controllen = CMSG_LEN(sizeof(int))};
+  // Room for all, or the kernel would close the rest on this thread.
+  alignas(cmsghdr) char control[CMSG_SPACE(kMostFdsInMessage * sizeof(int))];
+  msghdr header{
+      .msg_iov = &data, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof(control)};
   received.size = recvmsg(socket, &header, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
   const cmsghdr* rights = received.size < 0 ? nullptr : CMSG_FIRSTHDR(&header);
-  if (rights != nullptr && rights->cmsg_type == SCM_RIGHTS &&
-      rights->cmsg_len == CMSG_LEN(sizeof(int))) {
+  if (rights == nullptr || rights->cmsg_type != SCM_RIGHTS) return received;
+  for (size_t at = 0; CMSG_LEN(at) < rights->cmsg_len; at += sizeof(int)) {
     int fd = -1;
-    memcpy(&fd, CMSG_DATA(rights), sizeof(fd));
-    received.fd = Fd(fd);
+    memcpy(&fd, CMSG_DATA(rights) + at, sizeof(fd));
+    received.fds.emplace_back(fd);
   }
   return received;
 }
+
+bool IsMemoryFile(const Fd& fd) { return fcntl(fd.get(), F_GET_SEALS) >= 0; }
 
 std::string ProblemWithHello(const Received& received) {
   const abi::Message& message = received.message;
@@ -51,6 +55,9 @@ std::string ProblemWithHello(const Received& received) {
   if (message.magic != abi::kMessageMagic || message.type != abi::MessageType::kHello ||
       received.size != sizeof(message)) {
     return "its first message is not a hello";
+  }
+  if (received.fds.size() > 1 || !std::ranges::all_of(received.fds, IsMemoryFile)) {
+    return "its ring is not a sealed memory file";
   }
   if (message.ring_id != 0) return "";
   return "it could not make a ring: check its limits on file size, open files and address space";
@@ -90,7 +97,8 @@ void Listener::Accept(size_t most) {
     ucred peer{};
     socklen_t size = sizeof(peer);
     if (!fd.valid() || getsockopt(fd.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) return;
-    if (count_by_user_[peer.uid] >= most_per_user_) {
+    Token& token = tokens_.try_emplace(peer.uid, std::make_shared<char>()).first->second;
+    if (std::cmp_greater(token.use_count(), most_per_user_)) {
       problem = absl::StrFormat("its user has %d connections, the limit (--max-processes-per-user)",
                                 most_per_user_);
     }
@@ -98,11 +106,14 @@ void Listener::Accept(size_t most) {
     if (!problem.empty()) {
       receiver_.OnHello(id, {.peer = peer, .problem = problem});
       receiver_.OnClosed(id);
+      std::vector<Fd> refused;
+      refused.push_back(std::move(fd));
+      CloseElsewhere(std::move(refused), nullptr);
       continue;
     }
-    ++count_by_user_[peer.uid];
     Connection& connection = connections_[id];
     connection.peer = peer;
+    connection.token = token;
     connection.watch.emplace(loop_, std::move(fd), [this, id] { Read(id); });
     Read(id);
   }
@@ -115,19 +126,21 @@ void Listener::Read(ConnectionId id) {
   for (size_t i = 0; i < kMessagesPerTurn; ++i) {
     Received received = Receive(connection.watch->fd());
     if (received.size < 0 && errno == EAGAIN) return;
-    if (received.size <= 0) {
-      --count_by_user_[connection.peer.uid];
-      connections_.erase(found);
-      receiver_.OnClosed(id);
-      return;
-    }
-    if (!std::exchange(connection.greeted, true)) {
-      const std::string problem = ProblemWithHello(received);
-      receiver_.OnHello(
-          id, {connection.peer, received.message.ring_id, std::move(received.fd), problem});
+    if (received.size > 0 && !std::exchange(connection.greeted, true)) {
+      Hello hello{connection.peer, received.message.ring_id, Fd(), ProblemWithHello(received)};
+      if (hello.problem.empty() && !received.fds.empty())
+        hello.ring = std::move(std::exchange(received.fds, {})[0]);
+      receiver_.OnHello(id, std::move(hello));
     } else if (received.message.type == abi::MessageType::kNudge) {
       receiver_.OnNudge(id);
     }
+    if (received.size > 0 && std::ranges::all_of(received.fds, IsMemoryFile)) continue;
+    // An empty message looks like the end, and more may lie behind it.
+    received.fds.push_back(connection.watch->Release());
+    CloseElsewhere(std::move(received.fds), std::move(connection.token));
+    connections_.erase(found);
+    receiver_.OnClosed(id);
+    return;
   }
 }
 

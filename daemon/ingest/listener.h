@@ -46,7 +46,11 @@ class Listener {
   void Read(ConnectionId id);
 
  private:
+  // A user's has a copy for each connection that is open or still being closed.
+  using Token = std::shared_ptr<void>;
+
   struct Connection {
+    Token token;
     ucred peer{};
     bool greeted = false;
     std::optional<EventLoop::Watch> watch;
@@ -60,7 +64,7 @@ class Listener {
   Fd spare_;  // given up to turn a client away when there are no descriptors left
   EventLoop::Watch socket_;
   std::map<ConnectionId, Connection> connections_;
-  std::map<uid_t, size_t> count_by_user_;
+  std::map<uid_t, Token> tokens_;
   ConnectionId last_id_ = 0;
 };
 

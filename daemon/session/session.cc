@@ -13,6 +13,8 @@ using storage::Loss;
 
 constexpr size_t kLargestBlockWords = 256 << 10;
 constexpr uint64_t kBlocksPerLimit = 128;
+// As many as the manifest has room for.
+constexpr size_t kMostWrittenOff = 1024;
 // After a crash, the gap starts at the last time that reached the manifest or a block.
 constexpr int64_t kHeartbeatNs = 5'000'000'000;
 
@@ -143,12 +145,26 @@ size_t Session::BlockWords() const {
   return limit == 0 ? kLargestBlockWords : std::min(kLargestBlockWords, limit / kBlocksPerLimit);
 }
 
-void Session::Write(const storage::Block& block, storage::BlockSummary summary) {
+void Session::Write(const storage::Block& block, storage::BlockSummary summary,
+                    uint64_t newest_tick) {
   summary.wall_offset_ns = ClockNs(CLOCK_REALTIME) - NowNs();
   const std::string_view frame = context_.encoder.Encode(block, summary);
   TRACER_TEST_POINT("block_encoded");
   problem_ = std::string(store_.Append(block.head.process.uid, frame).message());
+  std::vector<Timing::WrittenOff>& list = timing_.written_off;
+  const std::optional<uint64_t> earlier = WrittenOffUntil(summary.stream);
+  std::erase_if(list, [&](const auto& entry) { return entry.stream == summary.stream; });
+  if (!problem_.empty()) {
+    if (list.size() == kMostWrittenOff) list.erase(list.begin());
+    list.push_back({summary.stream, std::max(newest_tick, earlier.value_or(0))});
+  }
+  if (!problem_.empty() || earlier) Save().IgnoreError();  // tried again at each heartbeat
   TRACER_TEST_POINT("block_written");
+}
+
+std::optional<uint64_t> Session::WrittenOffUntil(uint64_t stream) const {
+  const auto found = std::ranges::find(timing_.written_off, stream, &Timing::WrittenOff::stream);
+  return found == timing_.written_off.end() ? std::nullopt : std::optional(found->until_tick);
 }
 
 void Session::AddLoss(Loss loss) {
@@ -183,7 +199,7 @@ void Session::GiveUp(Checkpoint checkpoint) {
   summary.stream = checkpoint.summary.stream;
   summary.sequence = checkpoint.summary.sequence + 1;
   summary.flags |= storage::BlockSummary::kEndsStream;
-  Write(checkpoint.block, summary);
+  Write(checkpoint.block, summary, 0);
 }
 
 }  // namespace tracer::daemon

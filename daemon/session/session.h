@@ -64,8 +64,10 @@ class Session {
   // How many of a ring's words to gather in a block.
   size_t BlockWords() const;
 
-  // If the block cannot be stored, its records are counted as lost.
-  void Write(const storage::Block& block, storage::BlockSummary summary);
+  // If the block cannot be stored, the stream's records up to `newest_tick` are counted as lost.
+  void Write(const storage::Block& block, storage::BlockSummary summary, uint64_t newest_tick);
+  // That tick, if the stream's latest block could not be stored.
+  std::optional<uint64_t> WrittenOffUntil(uint64_t stream) const;
   void AddLoss(storage::Loss loss);
 
   const std::vector<Checkpoint>& interrupted() const { return interrupted_; }
@@ -74,13 +76,23 @@ class Session {
  private:
   // The manifest's `resume` part.
   struct Timing {
+    struct WrittenOff {
+      uint64_t stream;
+      uint64_t until_tick;
+
+      void Fields(auto& io) { io(stream, storage::DeviceTick(until_tick)); }
+    };
+
     std::string boot_id;
     abi::Clock clock;
     storage::TimeBase time;
     uint64_t first_tick;
     int64_t stop_ns;
+    std::vector<WrittenOff> written_off;
 
-    void Fields(auto& io) { io(boot_id, clock, time, first_tick, storage::Time(stop_ns)); }
+    void Fields(auto& io) {
+      io(boot_id, clock, time, first_tick, storage::Time(stop_ns), written_off);
+    }
   };
 
   bool ClockStillHolds() const;

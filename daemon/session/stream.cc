@@ -24,12 +24,12 @@ Stream::Stream(Session& session, const Ring& ring, uint64_t first_tick, std::vec
 
 Stream::Stream(Session& session, const Ring& ring, Checkpoint checkpoint)
     : session_(session), ring_(ring), last_(std::move(checkpoint)) {
-  // The ends of its open spans may have been in a block that could not be written.
-  if (std::ranges::any_of(session.info().losses, [this](const Loss& loss) {
-        return loss.cause == Loss::kWriteFailed && loss.to_ns >= last_.summary.last_ns;
-      })) {
-    Builder().AbandonOpenSpans();
-  }
+  const std::optional<uint64_t> written_off = session.WrittenOffUntil(last_.summary.stream);
+  if (!written_off) return;
+  // The checkpoint is older than blocks that could not be written, whose records are counted.
+  last_.resume.first_tick = std::max(last_.resume.first_tick, *written_off + 1);
+  last_.resume.drops = ring.SettledDrops();
+  Builder().AbandonOpenSpans();
 }
 
 BlockBuilder& Stream::Builder() {
@@ -82,6 +82,7 @@ void Stream::End(const Report& report) { Write(report, TakeDrops(report), /*is_l
 
 void Stream::Write(const Report& report, std::vector<Loss> losses, bool is_last) {
   storage::Block& block = last_.block;
+  const uint64_t newest_tick = Builder().newest_tick();
   block = Builder().Finish(session_.BlockWords(), last_.resume.builder);
   builder_.reset();
   block.head.process = report.process;
@@ -98,7 +99,7 @@ void Stream::Write(const Report& report, std::vector<Loss> losses, bool is_last)
     summary.last_ns = std::max(summary.last_ns, now_ns);
   }
   generation_ = session_.store().Generation(report.process.uid);
-  session_.Write(block, summary);
+  session_.Write(block, summary, newest_tick);
   last_.summary = summary;
   last_.Trim();
 }

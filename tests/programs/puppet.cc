@@ -27,7 +27,9 @@ T Next(Line& line) {
   return value;
 }
 
-tracer_category Category(Line& line) { return tracer_category_register(Next<std::string>(line).c_str()); }
+tracer_category Category(Line& line) {
+  return tracer_category_register(Next<std::string>(line).c_str());
+}
 
 // Words may hold any byte, as %XX.
 std::string Text(Line& line) {
@@ -71,8 +73,9 @@ void LiveThreads(int64_t count, int64_t spans) {
 void EveryType() {
   enum class Colour { kGreen = 2 };
   TRACER_BEGIN("types", "span", TRACER_INT("int", INT64_MIN), TRACER_UINT("uint", UINT64_MAX),
-               TRACER_DOUBLE("double", 0.1), TRACER_BOOL("bool", 1), TRACER_STRING("string", "é\"\n"),
-               TRACER_POINTER("pointer", nullptr), tracer::Arg("enum", Colour::kGreen));
+               TRACER_DOUBLE("double", 0.1), TRACER_BOOL("bool", 1),
+               TRACER_STRING("string", "é\"\n"), TRACER_POINTER("pointer", nullptr),
+               tracer::Arg("enum", Colour::kGreen));
   TRACER_END("types", tracer::Arg("late", std::string("text")));
   TRACER_COUNTER("types", "integer", -7);
   TRACER_COUNTER("types", "real", 2.5F);
@@ -85,7 +88,9 @@ void EveryType() {
     float ratio;
     char tag[8];
   } blob = {{-1, 2}, 0.5, "abc"};
-  const tracer_field fields[] = {{"pair", TRACER_TYPE_INT, 0, 2, 2}, {"ratio", TRACER_TYPE_DOUBLE, 4, 4, 1}, {"tag", TRACER_TYPE_STRING, 8, 1, 8}};
+  const tracer_field fields[] = {{"pair", TRACER_TYPE_INT, 0, 2, 2},
+                                 {"ratio", TRACER_TYPE_DOUBLE, 4, 4, 1},
+                                 {"tag", TRACER_TYPE_STRING, 8, 1, 8}};
   tracer_blob(tracer_schema_register(category, fields, 3), "blob", &blob, sizeof(blob));
   const tracer_timed_span timed{"timed", tracer_now(), tracer_now(), 77};
   tracer_span_at(category, &timed);
@@ -93,7 +98,9 @@ void EveryType() {
 
 // The device's clock is the monotonic one.
 void Complete(const std::string& name, uint64_t id, int64_t microseconds, int64_t shift_ns) {
-  const auto now = [shift_ns] { return std::chrono::steady_clock::now().time_since_epoch().count() + shift_ns; };
+  const auto now = [shift_ns] {
+    return std::chrono::steady_clock::now().time_since_epoch().count() + shift_ns;
+  };
   const tracer_device_info info{"toy"};
   const tracer_device device = tracer_device_register(tracer_category_register("toy"), &info);
   const uint64_t before = tracer_now();
@@ -109,31 +116,89 @@ void Complete(const std::string& name, uint64_t id, int64_t microseconds, int64_
 void Obey(Line& line);
 
 const std::map<std::string, std::function<void(Line&)>> kCommands = {
-    {"begin", [](Line& l) { const auto c = Category(l); tracer_begin(c, Text(l).c_str(), nullptr, 0); }},
+    {"begin",
+     [](Line& l) {
+       const auto c = Category(l);
+       tracer_begin(c, Text(l).c_str(), nullptr, 0);
+     }},
     {"end", [](Line& l) { tracer_end(Category(l), nullptr, 0); }},
-    {"instant", [](Line& l) { const auto c = Category(l); tracer_instant(c, Text(l).c_str(), nullptr, 0); }},
+    {"instant",
+     [](Line& l) {
+       const auto c = Category(l);
+       tracer_instant(c, Text(l).c_str(), nullptr, 0);
+     }},
     {"async-begin", [](Line& l) { TRACER_ASYNC_BEGIN("async", "request", Next(l)); }},
     {"async-end", [](Line& l) { TRACER_ASYNC_END("async", Next(l)); }},
     {"enabled", [](Line& l) { std::cout << tracer_enabled(Category(l)); }},
-    {"evaluations", [](Line&) { int count = 0; TRACER_INSTANT("lazy", "lazy", TRACER_INT("n", ++count)); std::cout << count; }},
+    {"evaluations",
+     [](Line&) {
+       int count = 0;
+       TRACER_INSTANT("lazy", "lazy", TRACER_INT("n", ++count));
+       std::cout << count;
+     }},
     {"types", [](Line&) { EveryType(); }},
     {"spans", [](Line& l) { Spans(Next(l)); }},
-    {"numbered", [](Line& l) { const int64_t first = Next(l); Numbered(first, Next(l)); }},
-    {"names", [](Line& l) { for (int64_t n = Next(l), end = n + Next(l); n < end; ++n) TRACER_INSTANT_DYNAMIC("load", ("a name that is used only once: " + std::to_string(n)).c_str()); }},
-    {"threads", [](Line& l) { const int64_t count = Next(l); LiveThreads(count, Next(l)); }},
+    {"numbered",
+     [](Line& l) {
+       const int64_t first = Next(l);
+       Numbered(first, Next(l));
+     }},
+    {"names",
+     [](Line& l) {
+       for (int64_t n = Next(l), end = n + Next(l); n < end; ++n)
+         TRACER_INSTANT_DYNAMIC("load",
+                                ("a name that is used only once: " + std::to_string(n)).c_str());
+     }},
+    {"threads",
+     [](Line& l) {
+       const int64_t count = Next(l);
+       LiveThreads(count, Next(l));
+     }},
     {"thread", [](Line& l) { std::jthread([&l] { Obey(l); }); }},
-    {"repeat", [](Line& l) { const int64_t count = Next(l); const auto place = l.tellg(); for (int64_t i = 0; i < count; ++i) { l.clear(); Obey(static_cast<Line&>(l.seekg(place))); } }},
-    {"fork", [](Line& l) { const pid_t child = fork(); if (child == 0) { Obey(l); _exit(0); } waitpid(child, nullptr, 0); l.str(""); }},
+    {"repeat",
+     [](Line& l) {
+       const int64_t count = Next(l);
+       const auto place = l.tellg();
+       for (int64_t i = 0; i < count; ++i) {
+         l.clear();
+         Obey(static_cast<Line&>(l.seekg(place)));
+       }
+     }},
+    {"fork",
+     [](Line& l) {
+       const pid_t child = fork();
+       if (child == 0) {
+         Obey(l);
+         _exit(0);
+       }
+       waitpid(child, nullptr, 0);
+       l.seekg(0, std::ios::end);
+     }},
     {"thread-name", [](Line& l) { tracer_set_thread_name(Text(l).c_str()); }},
     {"process-name", [](Line& l) { tracer_set_process_name(Text(l).c_str()); }},
     {"rank", [](Line& l) { tracer_set_rank(Next(l)); }},
     {"spin", [](Line& l) { Spin(Next(l)); }},
-    {"launch", [](Line& l) { const auto toy = tracer_category_register("toy"); tracer_launch_begin(toy, "toyLaunch", Next(l), nullptr, 0); tracer_end(toy, nullptr, 0); }},
-    {"complete", [](Line& l) { const std::string name = Text(l); const int64_t id = Next(l); const int64_t length = Next(l); Complete(name, id, length, Next(l)); }},
+    {"launch",
+     [](Line& l) {
+       const auto toy = tracer_category_register("toy");
+       tracer_launch_begin(toy, "toyLaunch", Next(l), nullptr, 0);
+       tracer_end(toy, nullptr, 0);
+     }},
+    {"complete",
+     [](Line& l) {
+       const std::string name = Text(l);
+       const int64_t id = Next(l);
+       const int64_t length = Next(l);
+       Complete(name, id, length, Next(l));
+     }},
     {"close-all", [](Line&) { closefrom(3); }},
     {"raise", [](Line& l) { raise(Next<int>(l)); }},
     {"_exit", [](Line&) { _exit(0); }},
-    {"exec", [](Line&) { std::cout << std::endl; execl("/proc/self/exe", "again", nullptr); }},
+    {"exec",
+     [](Line&) {
+       std::cout << std::endl;
+       execl("/proc/self/exe", "again", nullptr);
+     }},
 };
 
 // A line may hold several commands, one after another.

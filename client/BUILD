@@ -7,6 +7,14 @@ filegroup(
     srcs = glob(["include/tracer/*"]) + ["//client/abi:include/tracer/inline_abi.h"],
 )
 
+# For what links the shared library.
+tracer_library(
+    name = "api",
+    hdrs = glob(["include/tracer/*"]),
+    includes = ["include"],
+    deps = ["//client/abi"],
+)
+
 # Written in C++ but links with a C compiler: it uses nothing of the C++ runtime.
 tracer_library(
     name = "tracer",
@@ -14,16 +22,14 @@ tracer_library(
         "*.cc",
         "*.h",
     ]),
-    hdrs = glob(["include/tracer/*"]),
     copts = [
         "-fno-exceptions",
         "-fno-rtti",
         "-fno-plt",
         "-fvisibility=hidden",
     ],
-    includes = ["include"],
     test_points = True,
-    deps = ["//client/abi"],
+    deps = [":api"],
 )
 
 tracer_shared_library(

@@ -127,13 +127,14 @@ bool Connect(Process& process, bool ring_is_ours) {
 [[gnu::noinline]] bool Start(Process& process) {
   const Lock lock(process);
   if (process.local->pid != 0) return true;
+  if (InVforkChild(process)) return false;
   if (process.control == nullptr) ReadEnvironment(process);
   if (!StartLanes(process)) return false;
   if (!Connect(process, /*ring_is_ours=*/false)) {
     if (!ReplaceRing(process, /*shared=*/false)) return false;
     GuessGates(process);
   }
-  abi::Store(process.local->pid, getpid());
+  abi::Store(process.local->pid, process.local->owner = getpid());
   return true;
 }
 
@@ -141,14 +142,8 @@ bool Connect(Process& process, bool ring_is_ours) {
   const Lock lock(process, Lock::kOnlyIfFree);
   if (!lock.held()) return;
   abi::Store(process.local->next_poll_ns, now + kPollIntervalNs);
-  // They differ if the first trace point ran in a vfork child, which shares our memory.
-  const bool ring_is_ours = process.local->pid == getpid();
-  if (!ring_is_ours || !IsConnected(process)) {
-    if (Connect(process, ring_is_ours) && !ring_is_ours) {
-      abi::Store(process.local->pid, getpid());
-      InterruptWriters(process);
-    }
-  }
+  if (InVforkChild(process)) return;
+  if (!IsConnected(process)) Connect(process, /*ring_is_ours=*/true);
   SweepLanes(process, kLanesSweptPerPoll);
 }
 

@@ -27,6 +27,7 @@ Writer* AttachThread(Process& process) {
   ForkLocal& local = *process.local;
   auto* current = reinterpret_cast<Writer*>(tracer_this_thread.cursor);
   if (current != nullptr && current->tid != 0) return current;  // a signal handler came first
+  if (InVforkChild(process)) return nullptr;
 
   const auto tid = static_cast<int32_t>(syscall(SYS_gettid));
   uint32_t lane = FindLane(local, tid);
@@ -72,8 +73,8 @@ void SweepLanes(Process& process, uint32_t count) {
   for (count = std::min(count, local.lane_count); count > 0; --count) {
     const uint32_t lane = local.next_lane_to_sweep++ % local.lane_count;
     const int32_t tid = local.lane_tids[lane];
-    // By tid alone: in a vfork child, the lanes belong to another pid's threads.
-    if (tid != 0 && syscall(SYS_tkill, tid, 0) != 0 && errno == ESRCH) FreeLane(process, lane);
+    if (tid != 0 && syscall(SYS_tgkill, local.pid, tid, 0) != 0 && errno == ESRCH)
+      FreeLane(process, lane);
   }
 }
 

@@ -39,7 +39,7 @@ struct alignas(64) Writer {
   Gap gap;
 };
 
-// Finds or makes the calling thread's writer. Returns null if every lane has a live thread.
+// Finds or makes the calling thread's writer. Returns null if no lane can be had.
 Writer* AttachThread(Process& process);
 
 // Hands the writer's chunk, if it has one, to the daemon for good.

@@ -55,6 +55,7 @@ Process* CreateMapping() {
   const size_t page = getpagesize();
   Map(reinterpret_cast<char*>(process) + page, sizeof(Process) - page, MAP_PRIVATE);
   process->local = static_cast<ForkLocal*>(local);
+  process->local->owner = getpid();
   process->gates = static_cast<uint8_t*>(gates);
   return process;
 }
@@ -70,6 +71,7 @@ void AfterForkInChild() {
   tracer_this_thread = {};
   this_process->local->lock = 0;
   this_process->local->pid = 0;
+  this_process->local->owner = getpid();
   this_process->socket.Reset();
   this_process->ring_fd.Reset();
 }

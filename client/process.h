@@ -22,7 +22,8 @@ inline constexpr size_t kGateMappingBytes = 65536;
 // Zeros in the child of a fork.
 struct ForkLocal {
   uint32_t lock;
-  int32_t pid;  // set once the process has a ring and lanes of its own
+  int32_t pid;    // set once the process has a ring and lanes of its own
+  int32_t owner;  // the process whose memory this is; 0 after a raw clone, until it has a ring
   int64_t next_poll_ns;
   uint32_t lane_count;
   uint32_t next_lane_to_sweep;
@@ -64,6 +65,11 @@ struct Process {
 
 // Returns null only if the process is out of address space.
 Process* FindProcess();
+
+// Such a child shares its parent's memory but not its descriptors, so it may start nothing.
+inline bool InVforkChild(const Process& process) {
+  return process.local->owner != 0 && process.local->owner != getpid();
+}
 
 // Tells this copy of the client from others in the process. Valid after FindProcess().
 uint32_t CopyId();

@@ -13,7 +13,6 @@ filegroup(
         "//examples:pipeline",
         "//examples:pipeline.cc",
         "//examples:saxpy",
-        "//tests/programs:opencl_probe",
-        "//tests/programs:puppet",
+        "//tests/programs",
     ],
 )

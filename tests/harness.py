@@ -1,10 +1,12 @@
 """Real daemons, programs and files for the end-to-end tests."""
 
+import contextlib
 import json
 import os
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 import unittest
@@ -61,6 +63,9 @@ class Case(unittest.TestCase):
     """Each test has a directory, and ends the processes that it started."""
 
     maxDiff = None
+    bin = BIN
+    programs = PROGRAMS
+    sanitized = "TRACER_SANITIZED" in os.environ
 
     def setUp(self):
         self.dir = Path(tempfile.mkdtemp(prefix="tracer-test-", dir="/tmp"))
@@ -77,6 +82,14 @@ class Case(unittest.TestCase):
         self.env |= {key: value for key, value in os.environ.items() if key.endswith("SAN_OPTIONS")}
         self.daemon = None
 
+    @contextlib.contextmanager
+    def own_processes(self):
+        """Ends those that the block starts."""
+        with contextlib.ExitStack() as stack:
+            self.addCleanup = stack.callback
+            stack.callback(delattr, self, "addCleanup")
+            yield
+
     def spawn(self, *command, env=None, **options):
         options = {"cwd": self.dir, "text": True, **options}
         process = subprocess.Popen(words(command), env=self.env | (env or {}), **options)
@@ -86,14 +99,17 @@ class Case(unittest.TestCase):
 
     def run_program(self, *command, env=None, status=0, **options):
         options = {"cwd": self.dir, "text": True, "timeout": 5 * PATIENCE, **options}
-        result = subprocess.run(words(command), env=self.env | (env or {}), capture_output=True, **options)
+        result = subprocess.run(
+            words(command), env=self.env | (env or {}), capture_output=True, **options
+        )
         if status is not None:
             self.assertEqual(result.returncode, status, f"{command}: {result.stderr}")
         return result
 
     def start_daemon(self, *flags, prefix=(), **options):
         """Returns whether it got ready."""
-        command = [*prefix, BIN / "tracerd", "--data-dir", self.data, *flags]
+        data = [] if "--data-dir" in flags else ["--data-dir", self.data]
+        command = [*prefix, self.bin / "tracerd", *data, *flags]
         self.daemon = self.spawn(*command, stderr=subprocess.PIPE, **options)
         self.addCleanup(self.check_daemon, self.daemon)
         return any("ready" in line for line in self.daemon.stderr)
@@ -118,14 +134,25 @@ class Case(unittest.TestCase):
 
     def puppet(self, prefix=(), **options):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        return Puppet(self.spawn(*prefix, PROGRAMS / "puppet", **pipes, **options))
+        return Puppet(self.spawn(*prefix, self.programs / "puppet", **pipes, **options))
 
     def perform(self, *lines, **options):
         """Runs a puppet to its end."""
-        return self.run_program(PROGRAMS / "puppet", input="\n".join(lines) + "\n", **options)
+        return self.run_program(self.programs / "puppet", input="\n".join(lines) + "\n", **options)
+
+    def rejoin(self, program):
+        """Makes it emit until a new daemon has its ring. Returns how many records that took."""
+        rounds = []
+        wait_for(
+            lambda: rounds.append(program.do("spans 64")) or self.json("status")["client_count"]
+        )
+        return 128 * len(rounds)
+
+    def tally(self, name):
+        return int.from_bytes((self.dir / name).read_bytes(), "little")
 
     def ctl(self, *arguments, **options):
-        return self.run_program(BIN / "tracectl", *arguments, **options)
+        return self.run_program(self.bin / "tracectl", *arguments, **options)
 
     def json(self, *arguments, **options):
         return json.loads(self.ctl(*arguments, "--json", **options).stdout)
@@ -134,7 +161,9 @@ class Case(unittest.TestCase):
         return self.json("info", *arguments)
 
     def events(self, *arguments):
-        return [json.loads(line) for line in self.ctl("query", *arguments, "--json").stdout.splitlines()]
+        return [
+            json.loads(line) for line in self.ctl("query", *arguments, "--json").stdout.splitlines()
+        ]
 
     def names(self, *arguments):
         return [event["name"] for event in self.events(*arguments)]
@@ -157,14 +186,23 @@ class Case(unittest.TestCase):
         self.assertEqual((len(result.stderr.splitlines()), result.stdout), (1, ""), result.stderr)
 
 
-def main():
-    """Writes the results where Bazel, and so `./dev test`, counts them."""
+def main(as_root=False):
+    """Writes the results where Bazel, and so `./dev test`, counts them.
+
+    With `as_root` the tests have mounts of their own, and may act as other users.
+    """
+    if as_root and sys.argv[1:] != ["--inside"]:
+        become_root = ["--map-auto", "--map-root-user"] if os.geteuid() != 0 else []
+        os.execvp("unshare", ["unshare", "--mount", *become_root, *sys.orig_argv, "--inside"])
     loaded = unittest.defaultTestLoader.loadTestsFromName("__main__")
     wanted = os.environ.get("TESTBRIDGE_TEST_ONLY", "")
     tests = [test for suite in loaded for test in suite if wanted in test.id()]
     result = unittest.TextTestRunner(verbosity=2).run(unittest.TestSuite(tests))
     failed = {getattr(test, "test_case", test).id() for test, _ in result.failures + result.errors}
     if path := os.environ.get("XML_OUTPUT_FILE"):
-        cases = [f'<testcase name="{t.id()}">{"<failure/>" * (t.id() in failed)}</testcase>' for t in tests]
+        cases = [
+            f'<testcase name="{t.id()}">{"<failure/>" * (t.id() in failed)}</testcase>'
+            for t in tests
+        ]
         Path(path).write_text(f"<testsuites><testsuite>{''.join(cases)}</testsuite></testsuites>\n")
     raise SystemExit(0 if result.wasSuccessful() else 1)

@@ -46,3 +46,7 @@ def tracer_shared_library(name, exports, deps, linkopts = [], **attrs):
         ],
         **attrs
     )
+
+def existing_binaries():
+    """The programs and shared libraries that the package has declared so far."""
+    return [name for name, rule in native.existing_rules().items() if rule["kind"] == "cc_binary"]

@@ -14,6 +14,7 @@ namespace tracer::daemon {
 namespace {
 
 constexpr int kBacklog = 4096;
+constexpr int kReservedFds = 1024;
 // So that no client keeps the loop from the rings.
 constexpr size_t kAcceptsPerTurn = 32;
 constexpr size_t kMessagesPerTurn = 64;
@@ -86,13 +87,12 @@ Listener::Listener(EventLoop& loop, Fd socket, size_t most_per_user, Receiver& r
 
 void Listener::Accept(size_t most) {
   for (; most > 0; --most) {
-    if (!spare_.valid()) spare_ = Fd(open("/", O_PATH | O_CLOEXEC));
     Fd fd(accept4(socket_.fd(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
     std::string problem;
-    if (!fd.valid() && (errno == EMFILE || errno == ENFILE)) {
+    // The lowest free number is always taken, so it tells how many are in use. Segments and the
+    // API need some too.
+    if (const int limit = getdtablesize(); fd.get() >= limit - std::min(limit / 4, kReservedFds)) {
       problem = "the daemon has run out of descriptors. Raise its limit on open files";
-      spare_ = Fd();
-      fd = Fd(accept4(socket_.fd(), nullptr, nullptr, SOCK_CLOEXEC));
     }
     ucred peer{};
     socklen_t size = sizeof(peer);

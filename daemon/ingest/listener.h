@@ -61,7 +61,6 @@ class Listener {
   EventLoop& loop_;
   size_t most_per_user_;
   Receiver& receiver_;
-  Fd spare_;  // given up to turn a client away when there are no descriptors left
   EventLoop::Watch socket_;
   std::map<ConnectionId, Connection> connections_;
   std::map<uid_t, Token> tokens_;

@@ -56,7 +56,11 @@ void Producer::Join(std::span<Session* const> sessions, Since since) {
       streams_.emplace_back(*session, *ring_,
                             since == Since::kLabelsChanged ? clock_.Now() : session->first_tick(),
                             since == Since::kRingArrived ? drops_ : ring_->Drops());
+    } else {
+      continue;
     }
+    if (const auto tick = session->WrittenOffUntil(status_.process.uid, ring_->id()))
+      streams_.back().SkipThrough(*tick);
   }
   SetGates();
   // A first block, so that the next daemon knows of this ring.

@@ -14,7 +14,7 @@ using storage::Loss;
 constexpr size_t kLargestBlockWords = 256 << 10;
 constexpr uint64_t kBlocksPerLimit = 128;
 // As many as the manifest has room for.
-constexpr size_t kMostWrittenOff = 1024;
+constexpr size_t kMostWrittenOff = 640;
 // After a crash, the gap starts at the last time that reached the manifest or a block.
 constexpr int64_t kHeartbeatNs = 5'000'000'000;
 
@@ -145,26 +145,30 @@ size_t Session::BlockWords() const {
   return limit == 0 ? kLargestBlockWords : std::min(kLargestBlockWords, limit / kBlocksPerLimit);
 }
 
-void Session::Write(const storage::Block& block, storage::BlockSummary summary,
+void Session::Write(const storage::Block& block, storage::BlockSummary summary, uint64_t ring_id,
                     uint64_t newest_tick) {
   summary.wall_offset_ns = ClockNs(CLOCK_REALTIME) - NowNs();
   const std::string_view frame = context_.encoder.Encode(block, summary);
   TRACER_TEST_POINT("block_encoded");
-  problem_ = std::string(store_.Append(block.head.process.uid, frame).message());
+  const uint32_t uid = block.head.process.uid;
+  problem_ = std::string(store_.Append(uid, frame).message());
   std::vector<Timing::WrittenOff>& list = timing_.written_off;
-  const std::optional<uint64_t> earlier = WrittenOffUntil(summary.stream);
-  std::erase_if(list, [&](const auto& entry) { return entry.stream == summary.stream; });
+  const std::optional<uint64_t> earlier = WrittenOffUntil(uid, ring_id);
+  std::erase_if(list,
+                [&](const auto& entry) { return entry.uid == uid && entry.ring_id == ring_id; });
   if (!problem_.empty()) {
     if (list.size() == kMostWrittenOff) list.erase(list.begin());
-    list.push_back({summary.stream, std::max(newest_tick, earlier.value_or(0))});
+    list.push_back({uid, ring_id, std::max(newest_tick, earlier.value_or(0))});
   }
   if (!problem_.empty() || earlier) Save().IgnoreError();  // tried again at each heartbeat
   TRACER_TEST_POINT("block_written");
 }
 
-std::optional<uint64_t> Session::WrittenOffUntil(uint64_t stream) const {
-  const auto found = std::ranges::find(timing_.written_off, stream, &Timing::WrittenOff::stream);
-  return found == timing_.written_off.end() ? std::nullopt : std::optional(found->until_tick);
+std::optional<uint64_t> Session::WrittenOffUntil(uint32_t uid, uint64_t ring_id) const {
+  for (const Timing::WrittenOff& entry : timing_.written_off) {
+    if (entry.uid == uid && entry.ring_id == ring_id) return entry.until_tick;
+  }
+  return std::nullopt;
 }
 
 void Session::AddLoss(Loss loss) {
@@ -199,7 +203,7 @@ void Session::GiveUp(Checkpoint checkpoint) {
   summary.stream = checkpoint.summary.stream;
   summary.sequence = checkpoint.summary.sequence + 1;
   summary.flags |= storage::BlockSummary::kEndsStream;
-  Write(checkpoint.block, summary, 0);
+  Write(checkpoint.block, summary, checkpoint.resume.ring_id, 0);
 }
 
 }  // namespace tracer::daemon

@@ -64,10 +64,11 @@ class Session {
   // How many of a ring's words to gather in a block.
   size_t BlockWords() const;
 
-  // If the block cannot be stored, the stream's records up to `newest_tick` are counted as lost.
-  void Write(const storage::Block& block, storage::BlockSummary summary, uint64_t newest_tick);
-  // That tick, if the stream's latest block could not be stored.
-  std::optional<uint64_t> WrittenOffUntil(uint64_t stream) const;
+  // If the block cannot be stored, the ring's records up to `newest_tick` are counted as lost.
+  void Write(const storage::Block& block, storage::BlockSummary summary, uint64_t ring_id,
+             uint64_t newest_tick);
+  // That tick, if the ring's latest block could not be stored.
+  std::optional<uint64_t> WrittenOffUntil(uint32_t uid, uint64_t ring_id) const;
   void AddLoss(storage::Loss loss);
 
   const std::vector<Checkpoint>& interrupted() const { return interrupted_; }
@@ -77,10 +78,11 @@ class Session {
   // The manifest's `resume` part.
   struct Timing {
     struct WrittenOff {
-      uint64_t stream;
+      uint32_t uid;
+      uint64_t ring_id;
       uint64_t until_tick;
 
-      void Fields(auto& io) { io(stream, storage::DeviceTick(until_tick)); }
+      void Fields(auto& io) { io(uid, ring_id, storage::DeviceTick(until_tick)); }
     };
 
     std::string boot_id;

@@ -23,12 +23,12 @@ Stream::Stream(Session& session, const Ring& ring, uint64_t first_tick, std::vec
                        first_tick, std::move(drops)}} {}
 
 Stream::Stream(Session& session, const Ring& ring, Checkpoint checkpoint)
-    : session_(session), ring_(ring), last_(std::move(checkpoint)) {
-  const std::optional<uint64_t> written_off = session.WrittenOffUntil(last_.summary.stream);
-  if (!written_off) return;
-  // The checkpoint is older than blocks that could not be written, whose records are counted.
-  last_.resume.first_tick = std::max(last_.resume.first_tick, *written_off + 1);
-  last_.resume.drops = ring.SettledDrops();
+    : session_(session), ring_(ring), last_(std::move(checkpoint)) {}
+
+void Stream::SkipThrough(uint64_t tick) {
+  if (tick < last_.resume.first_tick) return;
+  last_.resume.first_tick = tick + 1;
+  last_.resume.drops = ring_.SettledDrops();
   Builder().AbandonOpenSpans();
 }
 
@@ -99,7 +99,7 @@ void Stream::Write(const Report& report, std::vector<Loss> losses, bool is_last)
     summary.last_ns = std::max(summary.last_ns, now_ns);
   }
   generation_ = session_.store().Generation(report.process.uid);
-  session_.Write(block, summary, newest_tick);
+  session_.Write(block, summary, ring_.id(), newest_tick);
   last_.summary = summary;
   last_.Trim();
 }

@@ -25,6 +25,9 @@ class Stream {
   // Carries on after a restart.
   Stream(Session& session, const Ring& ring, Checkpoint checkpoint);
 
+  // Call first, if an earlier daemon could not write the records up to `tick` and counted them.
+  void SkipThrough(uint64_t tick);
+
   Session& session() const { return session_; }
 
   absl::Status Add(const Slice& slice, uint64_t latest_tick, LongRecord& scratch) {

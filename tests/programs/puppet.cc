@@ -1,7 +1,10 @@
 // A traced program that does what each line of its input says, and answers when it has.
+#include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <barrier>
 #include <chrono>
 #include <cmath>
@@ -44,11 +47,47 @@ void Spans(int64_t count) {
   for (; count > 0; --count) TRACER_SCOPE("load", "span");
 }
 
+// Counts the numbered records, in a file that outlives a kill.
+std::atomic<int64_t>* tally = nullptr;
+
+void OpenTally(const std::string& path) {
+  unlink(path.c_str());
+  const int fd = open(path.c_str(), O_RDWR | O_CREAT, 0600);
+  if (ftruncate(fd, sizeof(*tally)) != 0) abort();
+  tally =
+      static_cast<decltype(tally)>(mmap(nullptr, sizeof(*tally), PROT_WRITE, MAP_SHARED, fd, 0));
+}
+
 // Each span's begin and end carry its number, so a false pairing shows.
 void Numbered(int64_t first, int64_t count) {
   for (int64_t n = first; n < first + count; ++n) {
     TRACER_BEGIN("load", "numbered", TRACER_INT("n", n));
+    if (tally != nullptr) ++*tally;
     TRACER_END("load", TRACER_INT("end", n));
+    if (tally != nullptr) ++*tally;
+  }
+}
+
+// `size` spans each millisecond.
+void Bursts(int64_t size, int64_t total) {
+  for (int64_t n = 0; n < total; n += size) {
+    Numbered(n, size);
+    usleep(1000);
+  }
+}
+
+// Children that emit once and live as long as we do.
+void Crowd(int64_t count) {
+  int done[2];
+  int alive[2];
+  if (pipe(done) != 0 || pipe(alive) != 0) abort();
+  for (char byte = 0; count > 0; --count) {
+    if (fork() == 0) {
+      close(alive[1]);
+      TRACER_INSTANT("load", "here");
+      _exit(write(done[1], &byte, 1) == 1 && read(alive[0], &byte, 1) == 0 ? 0 : 1);
+    }
+    if (read(done[0], &byte, 1) != 1) abort();
   }
 }
 
@@ -143,6 +182,14 @@ const std::map<std::string, std::function<void(Line&)>> kCommands = {
        const int64_t first = Next(l);
        Numbered(first, Next(l));
      }},
+    {"tally", [](Line& l) { OpenTally(Text(l)); }},
+    {"bursts", [](Line& l) { Bursts(Next(l), INT64_MAX); }},
+    {"bursts-until",
+     [](Line& l) {
+       const int64_t size = Next(l);
+       Bursts(size, Next(l));
+     }},
+    {"crowd", [](Line& l) { Crowd(Next(l)); }},
     {"names",
      [](Line& l) {
        for (int64_t n = Next(l), end = n + Next(l); n < end; ++n)

@@ -64,11 +64,13 @@ absl::Status HandmadeProcess::EndBlock() {
   daemon::BuilderState state;
   storage::ByteReader(last_.resume)(state);
   daemon::BlockBuilder builder(*mapped_, everything, {}, 0, last_, state);
-  absl::Status status =
-      reader_
-          .Read(ring_.view().chunk_count,
-                [&](const daemon::Slice& slice) { return builder.Add(slice, 1ULL << 50, scratch); })
-          .status();
+  if (status_.ok())
+    status_ = reader_
+                  .Read(ring_.view().chunk_count,
+                        [&](const daemon::Slice& slice) {
+                          return builder.Add(slice, 1ULL << 50, scratch);
+                        })
+                  .status();
   reader_.Release();
   storage::Block block = builder.Finish(1 << 16, state);
   block.head.process = identity_;
@@ -80,7 +82,7 @@ absl::Status HandmadeProcess::EndBlock() {
   if (!decoder.Decode(frame.substr(sizeof(storage::FrameHeader)), ~0U, 0, last_)) {
     Must(absl::InternalError("the daemon wrote a block that it cannot read"));
   }
-  return status;
+  return status_;
 }
 
 std::string HandmadeTrace::Bytes() {

@@ -48,6 +48,7 @@ class HandmadeProcess {
   daemon::RingReader reader_;
   storage::Block last_{};
   uint64_t sequence_ = 0;
+  absl::Status status_;
 };
 
 class HandmadeTrace {

@@ -30,7 +30,9 @@ absl::Status FromGrpc(const grpc::Status& status) {
 class GrpcDaemon final : public Daemon {
  public:
   explicit GrpcDaemon(Fd socket)
-      : stub_(grpc::CreateInsecureChannelFromFd("tracerd", socket.release())) {}
+      : stub_(grpc::CreateInsecureChannelFromFd("tracerd", socket.release())) {
+    grpc_init();  // never undone: gRPC's own shutdown may wait 10 s for its backup poller
+  }
 
   absl::StatusOr<v1::Session> Start(const v1::StartSessionRequest& request) override {
     return Call(&Stub::StartSession, request);

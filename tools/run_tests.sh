@@ -28,10 +28,10 @@ print(faults.count(False), faults.count(True))' "$report"
 }
 
 run //...
-run --config=asan //client/... //storage/...
+run --config=asan //client/... //storage/... //tests:client_test //tests:life_test
 if [[ ${1:-} == --full ]]; then
-  run --config=asan //... --test_tag_filters=-no_sanitizers
-  run --config=tsan //... --test_tag_filters=-no_sanitizers
+  run --config=asan //... --test_tag_filters=-no_asan
+  run --config=tsan //... --test_tag_filters=-no_tsan
 fi
 
 echo "$passed passed, $failed failed"

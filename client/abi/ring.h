@@ -81,12 +81,14 @@ struct RingHeader {
 // Everything before the owner table. Pages cost memory only once they are touched.
 struct RingControl {
   RingHeader header;
-  alignas(65536) uint8_t gates[kMaxCategories];  // alone in a page of any size
-  alignas(65536) uint32_t category_names[kMaxCategories];
+  uint8_t after_header[65536 - sizeof(RingHeader)];
+  uint8_t gates[65536];  // the first kMaxCategories; alone in a page of any size
+  uint32_t category_names[kMaxCategories];
   // The part of each category's drop count that every session has stored. Daemon-written.
   uint64_t drops_settled[kMaxCategories];
   uint64_t drops[kMaxCategories / 8][kDropStripes][8];
-  alignas(65536) uint8_t names[kNameTableBytes];
+  uint8_t after_drops[52 << 10];
+  uint8_t names[kNameTableBytes];
 };
 
 // Threads count in different cache lines, so that a full ring does not slow them down.

@@ -27,6 +27,7 @@ grpc::Status ToGrpc(const absl::Status& status) {
 class Api final : public Server, v1::Tracer::Service {
  public:
   Api(Fd socket, const Served& served) : served_(served) {
+    grpc_init();  // never undone: gRPC's own shutdown may wait 10 s for its backup poller
     grpc::EnableDefaultHealthCheckService(true);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;

@@ -13,8 +13,8 @@ class FuzzTest : public ::testing::TestWithParam<FuzzTarget> {};
 TEST_P(FuzzTest, NoInputCrashesIt) {
   const FuzzTarget& target = GetParam();
   const auto run_all = [&target] {
-    for (const auto& file : std::filesystem::directory_iterator("tests/fuzz/found")) {
-      if (file.path().filename().string().starts_with(target.name))
+    for (const auto& file : std::filesystem::recursive_directory_iterator("tests/fuzz")) {
+      if (file.path().filename().string().starts_with(target.name + "-"))
         target.run(ReadFile(file.path()));
     }
     Dice dice(1);

@@ -1,6 +1,18 @@
 load("//tools:python.bzl", "end_to_end_test")
 
-[end_to_end_test(name = source[:-len(".py")]) for source in glob(["*_test.py"])]
+# These load our libraries into programs that have no sanitizer.
+UNSANITIZED = [
+    "cuda_test",
+    "headers_test",
+    "level_zero_test",
+    "nvtx_test",
+    "opencl_test",
+]
+
+[end_to_end_test(
+    name = name,
+    tags = ["no_asan", "no_tsan"] if name in UNSANITIZED else [],
+) for name in [source[:-len(".py")] for source in glob(["*_test.py"])]]
 
 filegroup(
     name = "everything",

@@ -60,6 +60,8 @@ class ScenariosTest(Case):
     def test_tracing_goes_on_after_longjmp_out_of_a_trace_point(self):
         self.live("longjmp", env={"TRACER_RING_SIZE": "1g"})
         self.assertEqual((self.stats()["afterwards"]["count"], self.info()["gaps"]), (100, 0))
+        if not self.sanitized:  # whose large frames look like a handler's
+            self.assertEqual(self.stats()["at once"]["count"], 100)
 
     def test_static_and_thread_local_constructors_and_destructors(self):
         self.live("statics", env={"LIFE_STATIC": "1"})

@@ -117,6 +117,8 @@ void Longjmp() {
   if (sigsetjmp(back, 1) == 0) SetTimer([](int) { siglongjmp(back, ++signals); }, 100);
   while (signals < 500) TRACER_SCOPE("life", "cut");
   SetTimer(SIG_IGN, 0);
+  for (int i = 0; i < 100; ++i) TRACER_SCOPE("life", "at once");
+  usleep(1'100'000);
   for (int i = 0; i < 100; ++i) TRACER_SCOPE("life", "afterwards");
 }
 

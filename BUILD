@@ -1,17 +1,25 @@
+load("//tools:cc.bzl", "with_cuda")
 load("//tools:tree.bzl", "tree")
 
 # What `./dev install` copies, and what the end-to-end tests run.
 tree(
     name = "dist",
-    files = {
+    files = dict({
         "//cli:tracectl": "bin/",
         "//client:headers": "include/tracer/",
         "//client:libtracer.so.1": "lib/",
         "//client:tracer": "lib/libtracer.a",
+        "//client/adapters/cuda:gpu_check": "share/tracer/gpu_check/",
+        "//client/adapters/level_zero:include/tracer/zet_tracing.h": "include/tracer/",
+        "//client/adapters/level_zero:libtracer_level_zero.so": "lib/tracer/",
+        "//client/adapters/level_zero:libtracer_level_zero_hook.so": "lib/tracer/",
+        "//client/adapters/level_zero:libtracer_zet.so": "lib/",
+        "//client/adapters/nvtx:libtracer_nvtx.so": "lib/tracer/",
+        "//client/adapters/opencl:include/tracer/opencl_tracer.h": "include/tracer/",
         "//client/adapters/opencl:libtracer_opencl.so": "lib/tracer/",
         "//daemon:tracerd": "bin/",
         "//packaging:pkg_config": "lib/pkgconfig/",
         "//proto:tracer/v1/tracer.proto": "share/tracer/proto/tracer/v1/",
-    },
+    }.items() + with_cuda([("//client/adapters/cuda:libtracer_cuda.so", "lib/tracer/")])),
     visibility = ["//visibility:public"],
 )

@@ -54,9 +54,10 @@ class Collector:
         self.workload = workload
         self.how_to_start = how_to_start
 
-    def output(self, *command: object) -> str:
+    def output(self, *command: object, env: dict[str, str] | None = None) -> str:
+        how = self.how_to_start | {"env": self.how_to_start["env"] | (env or {})}
         result = subprocess.run(
-            [str(word) for word in command], capture_output=True, text=True, **self.how_to_start
+            [str(word) for word in command], capture_output=True, text=True, **how
         )
         if result.returncode != 0:
             raise SystemExit(f"bench: {command} failed: {result.stderr}")
@@ -76,7 +77,9 @@ class Tracer(Collector):
         environment["TRACER_RING_SIZE"] = str(BUFFER_BYTES)
         super().__init__(BUILT / "bench/with_tracer", env=environment)
         self.data = home / "data"
+        self.home = home
         self.tracectl = BUILT / "dist/bin/tracectl"
+        self.stored = self.dropped = 0
         self.pid = 0
 
     @contextmanager
@@ -91,20 +94,37 @@ class Tracer(Collector):
             finally:
                 daemon.terminate()
 
-    def record(self, *arguments: object) -> Run:
+    @contextmanager
+    def session(self) -> Iterator[None]:
         self.output(self.tracectl, "start", "--max-size", 0)
-        before = cpu_seconds(self.pid)
-        run = self.emit(*arguments)
-        self.output(self.tracectl, "stop")
-        run.collector_cpu = cpu_seconds(self.pid) - before
-        run.bytes = directory_bytes(self.data)
-        info = json.loads(self.output(self.tracectl, "info", "--json"))
-        run.stored, run.dropped = info["records"], info["dropped"]
-        text, run.read_wall = self.timed_output(self.tracectl, "stats", "--json", self.data)
-        spans = sum(row["count"] for row in json.loads(text)["rows"])
-        if run.stored + run.dropped != run.events or (run.dropped == 0 and 2 * spans != run.events):
-            raise SystemExit(f"bench: the trace does not add up: {run}, {spans} spans")
+        yield
+        totals = json.loads(self.output(self.tracectl, "stop", "--json"))
+        if totals["records"] == 0:
+            raise SystemExit("bench: nothing was recorded")
+        self.stored += totals["records"]
+        self.dropped += totals["dropped"]
         self.output(self.tracectl, "delete", "default")
+
+    def clock_ns(self) -> float:
+        return self.emit("clock", 0.3).ns_per_event
+
+    def record(
+        self, *arguments: object, workload: str = "with_tracer", env: dict[str, str] | None = None
+    ) -> Run:
+        with self.session():
+            before = cpu_seconds(self.pid)
+            run = Run(**json.loads(self.output(BUILT / "bench" / workload, *arguments, env=env)))
+            self.output(self.tracectl, "stop")
+            run.collector_cpu = cpu_seconds(self.pid) - before
+            run.bytes = directory_bytes(self.data)
+            info = json.loads(self.output(self.tracectl, "info", "--json"))
+            run.stored, run.dropped = info["records"], info["dropped"]
+            text, run.read_wall = self.timed_output(self.tracectl, "stats", "--json", self.data)
+        spans = sum(row["count"] for row in json.loads(text)["rows"])
+        if run.stored + run.dropped != run.events or (
+            run.dropped == 0 and spans != run.stored - info["events"]
+        ):
+            raise SystemExit(f"bench: the trace does not add up: {run}, {spans} spans")
         return run
 
 

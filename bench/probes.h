@@ -1,4 +1,4 @@
-// The same trace points, for tracer or for LTTng.
+// The same trace points, through each interface.
 #ifndef BENCH_PROBES_H_
 #define BENCH_PROBES_H_
 
@@ -8,8 +8,15 @@
 #define LTTNG_UST_TRACEPOINT_DEFINE
 #include "bench/lttng_provider.h"
 #define BEGIN() lttng_ust_tracepoint(bench, begin)
-#define BEGIN_NAMED(high, low) lttng_ust_tracepoint(bench, named, (high) * 8 + (low))
+#define BEGIN_NAMED(high, low) lttng_ust_tracepoint(bench, named, (high)*8 + (low))
 #define END() lttng_ust_tracepoint(bench, end)
+
+#elif defined(WITH_NVTX)
+
+#include <nvtx3/nvToolsExt.h>
+#define BEGIN() nvtxRangePushA("span")
+#define BEGIN_NAMED(high, low) nvtxRangePushA("span " #high #low)
+#define END() nvtxRangePop()
 
 #else
 

@@ -1,12 +1,11 @@
 // Usage: workload clock|tight|varied SECONDS [SEED]. Prints what it did as JSON.
 #include <cstdint>
-#include <cstdio>
 #include <cstdlib>
-#include <ctime>
 #include <random>
 #include <string_view>
 
 #include "bench/probes.h"
+#include "bench/timing.h"
 #include "tracer/inline_abi.h"
 
 namespace {
@@ -14,11 +13,7 @@ namespace {
 constexpr int kEventsPerRound = 100'000;
 constexpr int kDeepest = 16;
 
-double Seconds(clockid_t clock) {
-  timespec now{};
-  clock_gettime(clock, &now);
-  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
-}
+using tracer::bench::Seconds;
 
 [[gnu::noinline]] void ClockRound() {
   for (int i = 0; i < kEventsPerRound; ++i) asm volatile("" : : "r"(tracer_abi_ticks()));
@@ -32,18 +27,21 @@ double Seconds(clockid_t clock) {
 }
 
 #define CASE(high, low)     \
-  case (high) * 8 + (low):  \
+  case (high)*8 + (low):    \
     BEGIN_NAMED(high, low); \
     break;
-#define CASES(high) \
-  CASE(high, 0) CASE(high, 1) CASE(high, 2) CASE(high, 3) CASE(high, 4) CASE(high, 5) CASE(high, 6) CASE(high, 7)
+#define CASES(high)                                                                   \
+  CASE(high, 0)                                                                       \
+  CASE(high, 1) CASE(high, 2) CASE(high, 3) CASE(high, 4) CASE(high, 5) CASE(high, 6) \
+      CASE(high, 7)
 
 // 64 names, random nesting, and 0 to 500 ns of work between events.
 [[gnu::noinline]] void VariedRound(std::mt19937_64& random, uint64_t ticks_in_500ns) {
   int depth = 0;
   for (int left = kEventsPerRound; left > 0; --left) {
     const uint64_t bits = random();
-    for (const uint64_t until = tracer_abi_ticks() + (bits >> 8) % ticks_in_500ns; tracer_abi_ticks() < until;) {
+    for (const uint64_t until = tracer_abi_ticks() + (bits >> 8) % ticks_in_500ns;
+         tracer_abi_ticks() < until;) {
     }
     if (depth == left || depth == kDeepest || (depth > 0 && (bits & 64) != 0)) {
       END();
@@ -71,15 +69,10 @@ int main(int argc, char** argv) {
   const double seconds = strtod(argv[2], nullptr);
   std::mt19937_64 random(argc > 3 ? strtoull(argv[3], nullptr, 10) : 0);
   const uint64_t ticks_in_500ns = TicksIn500ns();
-  const double start = Seconds(CLOCK_MONOTONIC);
-  const double cpu_start = Seconds(CLOCK_PROCESS_CPUTIME_ID);
-  long events = 0;
-  for (; Seconds(CLOCK_MONOTONIC) - start < seconds; events += kEventsPerRound) {
+  tracer::bench::TimeRounds(seconds, kEventsPerRound, [&] {
     if (shape == "clock") ClockRound();
     if (shape == "tight") TightRound();
     if (shape == "varied") VariedRound(random, ticks_in_500ns);
-  }
-  printf("{\"events\": %ld, \"wall\": %f, \"cpu\": %f}\n", events, Seconds(CLOCK_MONOTONIC) - start,
-         Seconds(CLOCK_PROCESS_CPUTIME_ID) - cpu_start);
+  });
   return 0;
 }

@@ -12,8 +12,9 @@ namespace tracer::cli {
 
 using Variables = std::vector<std::pair<std::string, std::string>>;
 
-// Each value keeps what the variable holds now.
-absl::StatusOr<Variables> AdapterVariables();
+// For the adapters named, or with none named, for all that this machine could use. Each value
+// keeps what the variable holds now; one that has room for only another tool is left out.
+absl::StatusOr<Variables> AdapterVariables(const std::vector<std::string>& names);
 
 }  // namespace tracer::cli
 

@@ -52,6 +52,7 @@ void PrintText(const v1::Info& info) {
        absl::StrCat(FormatCount(info.records()), " stored, ", FormatCount(coverage.dropped()),
                     " dropped, ", FormatCount(coverage.evicted()), " evicted"));
   for (const std::string& loss : DescribeLosses(coverage)) line("lost", loss);
+  for (const std::string& notice : DescribeNotices(info)) line("note", notice);
   line("categories", absl::StrJoin(info.categories(), ", "));
   line("processes", FormatCount(info.process_count()));
   PrintTables(info);

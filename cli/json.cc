@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "absl/strings/ascii.h"
+#include "base/text.h"
 #include "cli/output.h"
 #include "cli/times.h"
 
@@ -124,6 +125,7 @@ void AddDeviceFields(Line& line, const v1::Event& event) {
   line.Field("device", event.device());
   line.Field("device_index", event.device_index());
   line.Field("queue", event.queue());
+  line.Field("work", absl::AsciiStrToLower(v1::Event::Work_Name(event.work())));
   if (event.status() != 0) line.Field("status", event.status());
   if (event.impossible()) line.Field("impossible", true);
   if (event.has_queued_ns()) line.Field("queued_ns", event.queued_ns());
@@ -140,6 +142,13 @@ void AddDeviceFields(Line& line, const v1::Event& event) {
   line.StartArray();
   for (const std::string& name : launch.stack()) line.Value(name);
   line.EndArray();
+  line.Field("id", launch.id());
+  if (!launch.waits_for().empty()) {
+    line.Key("waits_for");
+    line.StartArray();
+    for (const uint64_t id : launch.waits_for()) line.Value(id);
+    line.EndArray();
+  }
   line.EndObject();
 }
 
@@ -148,6 +157,12 @@ void AddDeviceFields(Line& line, const v1::Event& event) {
 void PrintJson(const Message& message) {
   Line& line = Line::Start();
   AddFields(line, message);
+  line.Finish();
+}
+
+void PrintJson(const std::vector<std::pair<std::string, std::string>>& fields) {
+  Line& line = Line::Start();
+  for (const auto& [key, text] : fields) line.Field(key, ValidUtf8(text));
   line.Finish();
 }
 

@@ -11,6 +11,8 @@ namespace tracer::cli {
 // beside the message's own.
 void PrintJson(const google::protobuf::Message& message);
 
+void PrintJson(const std::vector<std::pair<std::string, std::string>>& fields);
+
 // One line with the fields that apply. `args` is an object.
 void PrintJson(const v1::Event& event);
 

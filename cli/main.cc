@@ -29,6 +29,7 @@ class CommandLine {
   void AddReadingVerbs();
   void AddQueryFilters(CLI::App& verb);
   void AddRun();
+  void AddAdapters(CLI::App& verb);
 
   void AddName(CLI::App& verb, bool required = false);
   void AddSources(CLI::App& verb);
@@ -172,6 +173,14 @@ CLI::Option* CommandLine::AddOutput(CLI::App& verb, const std::string& help) {
       ->type_name("FILE");
 }
 
+void CommandLine::AddAdapters(CLI::App& verb) {
+  verb.add_option("--adapters", invocation_.adapters,
+                  "Of opencl, level_zero, cuda and nvtx, with commas; or none. Default: all")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("LIST");
+}
+
 void CommandLine::AddRun() {
   CLI::App& run = AddVerb(
       "run", "Trace a command and its descendants under a private daemon",
@@ -181,11 +190,21 @@ void CommandLine::AddRun() {
       nullptr);
   AddOutput(run, ". %h, %p, %r and %j stand for host, pid, rank and job. Default: a unique name");
   AddLimits(run, "0");
+  AddAdapters(run);
   AddSelection(run);
   run.positionals_at_end()
       ->add_option("COMMAND", invocation_.command, "The command, after --")
       ->required()
       ->type_name("");
+
+  CLI::App& env =
+      AddVerb("env", "Print the variables that trace device runtimes under a running daemon",
+              "  tracectl env --no-export >job.env    # for systemd's EnvironmentFile=\n  eval "
+              "\"$(tracectl env --adapters cuda,nvtx)\"",
+              Env);
+  AddAdapters(env);
+  env.add_flag("--no-export", invocation_.no_export, "Print plain assignments");
+  AddJson(env);
 }
 
 void CommandLine::AddControlVerbs() {

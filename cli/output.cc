@@ -103,6 +103,15 @@ std::vector<std::string> DescribeLosses(const v1::Coverage& coverage) {
   return lines;
 }
 
+std::vector<std::string> DescribeNotices(const v1::Info& info) {
+  std::vector<std::string> lines;
+  for (const v1::Process& process : info.processes()) {
+    if (!process.notice().empty() && lines.size() < kMostLossesShown)
+      lines.push_back(absl::StrCat("pid ", process.pid(), ": ", process.notice()));
+  }
+  return lines;
+}
+
 void SayLosses(const v1::Coverage& coverage) {
   for (const std::string& line : DescribeLosses(coverage)) Say("lost: " + line);
 }

@@ -28,6 +28,7 @@ std::string_view KindName(v1::Event::Kind kind);
 std::string Duration(int64_t ns);
 std::string DescribeWindow(const v1::Coverage& coverage);
 std::vector<std::string> DescribeLosses(const v1::Coverage& coverage);
+std::vector<std::string> DescribeNotices(const v1::Info& info);
 void SayLosses(const v1::Coverage& coverage);
 
 // Columns as wide as their contents. A heading that starts with '<' makes its column flush left.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "absl/time/clock.h"
 #include "cli/adapters.h"
@@ -70,7 +71,7 @@ absl::Status MakePartial(const std::string& partial, const std::string& path) {
 
 absl::Status StartRecording(const Invocation& invocation, const std::string& partial,
                             PrivateDaemon& private_daemon) {
-  ASSIGN_OR_RETURN(Variables variables, AdapterVariables());
+  ASSIGN_OR_RETURN(Variables variables, AdapterVariables(invocation.adapters));
   RETURN_IF_ERROR(private_daemon.Start(partial));
   variables.emplace_back(abi::kRuntimeDirVariable, private_daemon.runtime_dir());
   for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
@@ -80,6 +81,18 @@ absl::Status StartRecording(const Invocation& invocation, const std::string& par
   request.mutable_limits()->set_max_bytes(invocation.limits.max_bytes());
   ASSIGN_OR_RETURN(const std::unique_ptr<Daemon> daemon, Daemon::In(private_daemon.runtime_dir()));
   return daemon->Start(request).status();
+}
+
+// Nobody can ask a private daemon for its status afterwards.
+void SayTroubles(const PrivateDaemon& private_daemon) {
+  const auto daemon = Daemon::In(private_daemon.runtime_dir());
+  const v1::DaemonStatus status =
+      daemon.ok() ? (*daemon)->Status().value_or(v1::DaemonStatus()) : v1::DaemonStatus();
+  std::set<std::string> notices;
+  for (const v1::DaemonStatus::Client& client : status.clients())
+    notices.insert(client.process().notice());
+  notices.erase("");
+  for (const std::string& notice : notices) Say(notice);
 }
 
 absl::Status SaveCapture(const std::string& partial, OutputFile& file) {
@@ -93,8 +106,8 @@ absl::Status SaveCapture(const std::string& partial, OutputFile& file) {
     SayLosses(info.coverage());
     if (info.events() == 0) {
       return absl::NotFoundError(
-          "the capture is empty, so nothing was saved. The command must link libtracer or use an "
-          "OpenCL device, and emit something that the selection allows.");
+          "the capture is empty, so nothing was saved. The command must link libtracer or use "
+          "OpenCL, Level Zero, CUDA or NVTX, and emit something that the selection allows.");
     }
   }
   return coverage.status();
@@ -122,6 +135,7 @@ absl::Status Trace(const Invocation& invocation, int& exit_status) {
                                              : kCannotRun;
   }
   const bool has_run = status.ok();
+  if (has_run) SayTroubles(daemon);
   status.Update(daemon.Stop());
   command.RestoreSignals();
   if (has_run) {

@@ -35,7 +35,7 @@ void PrintClients(const v1::DaemonStatus& status) {
   Table table(ProcessHeadings({"<state", "ring", "dropped", "<note"}));
   for (const v1::DaemonStatus::Client& client : status.clients()) {
     if (table.size() == kMostProcessesShown) break;
-    std::string note = client.problem();
+    std::string note = client.problem().empty() ? client.process().notice() : client.problem();
     if (note.empty() && client.ring_bytes_needed() != 0) {
       note = absl::StrCat("TRACER_RING_SIZE=\"", FormatBytes(client.ring_bytes_needed()),
                           "\" would have avoided the drops");

@@ -32,6 +32,8 @@ struct Invocation {
   std::string output;
   bool force = false;
   std::vector<std::string> command;
+  std::vector<std::string> adapters;
+  bool no_export = false;
 
   v1::QueryRequest query;  // all but its scope
   std::optional<uint64_t> most_rows;
@@ -44,6 +46,7 @@ absl::Status Stop(const Invocation& invocation);
 absl::Status Delete(const Invocation& invocation);
 absl::Status List(const Invocation& invocation);
 absl::Status Status(const Invocation& invocation);
+absl::Status Env(const Invocation& invocation);
 absl::Status Save(const Invocation& invocation);
 absl::Status Info(const Invocation& invocation);
 absl::Status Query(const Invocation& invocation);

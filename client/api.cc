@@ -4,6 +4,7 @@
 
 #include "client/connection.h"
 #include "client/names.h"
+#include "client/record_encoding.h"
 #include "client/record_writer.h"
 #include "client/ring_memory.h"
 #include "tracer/tracer.h"
@@ -34,8 +35,7 @@ Process* ProcessWith(uint64_t handle) {
   return valid ? process : nullptr;
 }
 
-// Returns the process if the handle's category is being recorded.
-Process* Recording(uint64_t handle) {
+[[gnu::noinline]] Process* RecordingOnceReady(uint64_t handle) {
   Process* process = ProcessWith(handle);
   if (process == nullptr) return nullptr;
   if (GateIsOn(*process, CategoryOf(handle))) return process;
@@ -45,10 +45,25 @@ Process* Recording(uint64_t handle) {
   return GateIsOn(*process, CategoryOf(handle)) ? process : nullptr;
 }
 
+// Returns the process if the handle's category is being recorded.
+[[gnu::always_inline]] inline Process* Recording(uint64_t handle) {
+  Process* process = this_process;
+  if (process != nullptr && abi::Load(process->local->pid) != 0 &&
+      CategoryOf(handle) < abi::Load(process->category_count)) [[likely]] {
+    const uint8_t gate = abi::Load(process->gates[CategoryOf(handle)]);
+    if (gate >= TRACER_ABI_GATE_GUESSED_ON) return process;
+    if (gate != TRACER_ABI_GATE_UNSET && --tracer_this_thread.countdown[0] > 0) return nullptr;
+  }
+  return RecordingOnceReady(handle);
+}
+
 void NameAtRunTime(Process& process, Record& record, const char* name) {
+  record.name_id = RecallName(process, record.category, name);
+  if (record.name_id != 0) return;
   const std::string_view text = Text(name, abi::kMaxNameBytes);
   record.name_id = InternName(process, record.category, text, NameSource::kRunTime);
   if (record.name_id == 0) record.inline_name = text;
+  abi::Store(RecentName(process, name), record.name_id);
 }
 
 template <typename Payload>
@@ -72,13 +87,24 @@ void WriteWithId(Process& process, Record record, uint64_t id) {
   }
 }
 
-void Emit(uint64_t handle, Kind kind, const char* name, const tracer_arg* args, size_t count,
-          uint64_t id = 0) {
+[[gnu::noinline]] void EmitAny(Process& process, uint32_t category, Kind kind, const char* name,
+                               std::span<const tracer_arg> args, uint64_t id) {
+  Record record{.kind = kind, .category = category, .args = args};
+  if (kind != Kind::kEnd && kind != Kind::kAsyncEnd) NameAtRunTime(process, record, name);
+  WriteWithId(process, record, id);
+}
+
+[[gnu::always_inline]] inline void Emit(uint64_t handle, Kind kind, const char* name,
+                                        const tracer_arg* args, size_t count, uint64_t id = 0) {
   Process* process = Recording(handle);
   if (process == nullptr) return;
-  Record record{.kind = kind, .category = CategoryOf(handle), .args = {args, args ? count : 0}};
-  if (kind != Kind::kEnd && kind != Kind::kAsyncEnd) NameAtRunTime(*process, record, name);
-  WriteWithId(*process, record, id);
+  const uint32_t category = CategoryOf(handle);
+  if (count == 0 && ShortKind(kind) != 0 && category != abi::kOverflowCategory) {
+    const uint32_t name_id = kind == Kind::kEnd ? process->ring().control->category_names[category]
+                                                : RecallName(*process, category, name);
+    if (tracer_write_short(name_id, ShortKind(kind)) != 0) return;
+  }
+  EmitAny(*process, category, kind, name, {args, args ? count : 0}, id);
 }
 
 template <typename Payload>
@@ -174,6 +200,17 @@ void tracer_set_rank(int64_t rank) {
   ChangeLabels([rank](abi::Labels& labels) { labels.rank = rank; });
 }
 
+void tracer_set_notice(const char* notice) {
+  ChangeLabels([notice](abi::Labels& labels) { CopyLabel(labels.notice, notice); });
+}
+
+void tracer_count_dropped(tracer_category category, uint64_t count) {
+  if (Process* process = Recording(category)) {
+    __atomic_add_fetch(&abi::DropCount(*process->ring().control, CategoryOf(category), 0), count,
+                       __ATOMIC_RELAXED);
+  }
+}
+
 tracer_category tracer_category_register(const char* category) {
   Process* process = ReadyProcess();
   if (process == nullptr) return 0;
@@ -216,7 +253,7 @@ void tracer_async_end(tracer_category category, uint64_t id, const tracer_arg* a
 }
 
 uint64_t tracer_now() {
-  const Process* process = FindProcess();
+  const Process* process = this_process != nullptr ? this_process : FindProcess();
   return process == nullptr ? 0 : Now(*process);
 }
 

@@ -17,7 +17,6 @@ namespace {
 // are not exported, can be found, and it outlasts the unloading of the library that made it.
 #define TRACER_PROCESS_MAPPING "tracer-client-1"
 
-Process* this_process;
 uint32_t copy_id;
 
 Process* FindMapping() {

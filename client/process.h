@@ -57,11 +57,15 @@ struct Process {
 
   abi::Policy guess;
   abi::RuntimeDirs runtime_dirs;
+  uint32_t recent_names[1024];  // atomic; ids, by the address that their text came from
   uint32_t name_buckets[65536];
   uint32_t name_chains[abi::kNameIds];
 
   abi::RingView ring() const { return {abi::Load(control), chunk_count}; }
 };
+
+// What this copy has found, if it has looked.
+inline Process* this_process = nullptr;
 
 // Returns null only if the process is out of address space.
 Process* FindProcess();

@@ -9,6 +9,14 @@
 
 namespace tracer::client {
 
+// 0 if the kind has no short form.
+constexpr int ShortKind(abi::Kind kind) {
+  return kind == abi::Kind::kBegin     ? TRACER_ABI_BEGIN
+         : kind == abi::Kind::kEnd     ? TRACER_ABI_END
+         : kind == abi::Kind::kInstant ? TRACER_ABI_INSTANT
+                                       : 0;
+}
+
 // Measures on construction. Borrows the record.
 class RecordEncoding {
  public:
@@ -36,14 +44,14 @@ class RecordEncoding {
       words_ += 1 + abi::WordsFor(header.size) + abi::WordsFor(header.key_size);
       ++written_;
     }
-    if (words_ == 2 && ShortKind() != 0) words_ = 1;
+    if (words_ == 2 && ShortKind(record_.kind) != 0) words_ = 1;
   }
 
   size_t words() const { return words_; }
 
   void WriteTo(uint64_t* out, uint64_t delta) const {
     if (words_ == 1) {
-      *out = delta << 32 | record_.name_id << 8 | ShortKind();
+      *out = delta << 32 | record_.name_id << 8 | ShortKind(record_.kind);
       return;
     }
     *out++ = delta << 32 | words_ << 8 | static_cast<uint8_t>(record_.kind);
@@ -69,19 +77,6 @@ class RecordEncoding {
   static void Put(uint64_t*& out, const void* bytes, size_t size) {
     if (size != 0) memcpy(out, bytes, size);
     out += abi::WordsFor(size);
-  }
-
-  uint32_t ShortKind() const {
-    switch (record_.kind) {
-      case abi::Kind::kBegin:
-        return TRACER_ABI_BEGIN;
-      case abi::Kind::kEnd:
-        return TRACER_ABI_END;
-      case abi::Kind::kInstant:
-        return TRACER_ABI_INSTANT;
-      default:
-        return 0;
-    }
   }
 
   const Record& record_;

@@ -1,8 +1,6 @@
-load("//tools:cc.bzl", "tracer_binary")
+load("//tools:cc.bzl", "existing_binaries", "tracer_binary")
 
 package(default_visibility = ["//tests:__subpackages__"])
-
-exports_files(glob(["*.*"]))
 
 tracer_binary(
     name = "hello",
@@ -30,4 +28,10 @@ tracer_binary(
         "//client:tracer",
         "@system//:opencl",
     ],
+)
+
+# The rest are built by the tests, against the installed tree.
+filegroup(
+    name = "examples",
+    srcs = existing_binaries() + glob(["*.*"]),
 )

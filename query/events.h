@@ -40,6 +40,10 @@ struct Event {
   }
 };
 
+inline v1::Event::Work WorkOf(const storage::DeviceEvent& work) {
+  return static_cast<v1::Event::Work>(std::min<int>(work.work + 1, v1::Event::OTHER));
+}
+
 inline Event DeviceEventIn(const storage::Block& block, const storage::DeviceEvent& work) {
   Event event{v1::Event::DEVICE,
               Event::kImpossible,

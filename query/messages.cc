@@ -39,6 +39,7 @@ v1::Process ToMessage(const storage::Process& process) {
   message.set_uid(process.uid);
   message.set_name(ValidUtf8(process.name));
   message.set_job(ValidUtf8(process.job));
+  message.set_notice(ValidUtf8(process.notice));
   if (process.rank >= 0) message.set_rank(process.rank);
   return message;
 }

@@ -22,7 +22,9 @@ size_t AddLaunch(const storage::Block::Head& head, const storage::Launch& launch
   message.set_pid(head.process.pid);
   message.set_tid(launch.tid);
   message.set_ts_ns(launch.ns);
-  size_t bytes = 0;
+  message.set_id(launch.id);
+  message.mutable_waits_for()->Assign(launch.waits_for.begin(), launch.waits_for.end());
+  size_t bytes = 10 * launch.waits_for.size();
   while (node->parent != 0 && bytes < kLargestStackBytes) {
     node = &head.paths[node->parent - 1];
     bytes += (*message.add_stack() = ValidUtf8(head.names[node->name].name)).size() + 2;
@@ -37,6 +39,7 @@ size_t AddDeviceFields(const storage::Block::Head& head, const Event& event, v1:
   message.set_device(ValidUtf8(head.names[device.name].name));
   message.set_device_index(device.index);
   message.set_queue(work.queue);
+  message.set_work(WorkOf(work));
   message.set_status(work.status);
   message.set_impossible(event.has(Event::kImpossible));
   if (!message.impossible() && work.queued_tick != work.start_tick) {

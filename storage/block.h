@@ -23,9 +23,10 @@ struct Process {
   int64_t rank = -1;
   std::string name;
   std::string job;
+  std::string notice;  // why something in it is not traced
 
   auto operator<=>(const Process&) const = default;
-  void Fields(auto& io) { io(pid, namespace_pid, uid, rank, name, job); }
+  void Fields(auto& io) { io(pid, namespace_pid, uid, rank, name, job, notice); }
 };
 
 struct Name {
@@ -131,8 +132,9 @@ struct Launch {
   uint32_t path;  // ends in the host call; 0 if the launch is not known
   int32_t tid;
   int64_t ns;
+  std::vector<uint64_t> waits_for;  // ids
 
-  void Fields(auto& io) { io(Id(id), path, tid, Time(ns)); }
+  void Fields(auto& io) { io(Id(id), path, tid, Time(ns), waits_for); }
 };
 
 struct DeviceEvent {

@@ -1,3 +1,4 @@
+load("//tools:cc.bzl", "with_cuda")
 load("//tools:python.bzl", "end_to_end_test")
 
 # These load our libraries into programs that have no sanitizer.
@@ -9,22 +10,24 @@ UNSANITIZED = [
     "opencl_test",
 ]
 
+NEED_CUDA_HEADERS = [
+    "cuda_test.py",
+    "nvtx_test.py",
+]
+
 [end_to_end_test(
     name = name,
     tags = ["no_asan", "no_tsan"] if name in UNSANITIZED else [],
-) for name in [source[:-len(".py")] for source in glob(["*_test.py"])]]
+) for name in [source[:-len(".py")] for source in glob(
+    ["*_test.py"],
+    exclude = NEED_CUDA_HEADERS,
+) + with_cuda(NEED_CUDA_HEADERS)]]
 
 filegroup(
     name = "everything",
     srcs = glob(["*.py"]) + [
         "//:dist",
-        "//examples:api_client.py",
-        "//examples:device",
-        "//examples:hello",
-        "//examples:hello.c",
-        "//examples:pipeline",
-        "//examples:pipeline.cc",
-        "//examples:saxpy",
+        "//examples",
         "//tests/programs",
     ],
 )

@@ -1,5 +1,7 @@
 """The C++ rules with this project's warnings and defaults."""
 
+load("@system//:cuda.bzl", "HAS_CUDA")
+
 WARNINGS = ["-Wall", "-Wextra", "-Werror", "-Wno-missing-field-initializers"]
 
 _TEST_POINTS = select({
@@ -50,3 +52,7 @@ def tracer_shared_library(name, exports, deps, linkopts = [], **attrs):
 def existing_binaries():
     """The programs and shared libraries that the package has declared so far."""
     return [name for name, rule in native.existing_rules().items() if rule["kind"] == "cc_binary"]
+
+def with_cuda(items):
+    """`items` where the CUDA toolkit is installed, else none."""
+    return items if HAS_CUDA else []

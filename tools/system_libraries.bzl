@@ -29,6 +29,7 @@ _ARCHIVES = {
 }
 
 _SHARED = {
+    "level_zero": "libze_loader",
     "lttng_ust": "lttng-ust",
     "opencl": "OpenCL",
 }
@@ -44,6 +45,23 @@ def _link_flags(ctx, arguments):
 def _library(name, linkopts):
     return "cc_library(name = %r, linkopts = %r)" % (name, linkopts)
 
+def _cuda(ctx):
+    """Defines the toolkit's targets, and HAS_CUDA, which is false if it is not there."""
+    home = ctx.os.environ.get("CUDA_HOME", "/usr/local/cuda")
+    roots = [root for root in [home, home + "/extras/CUPTI"] if ctx.path(root + "/include/cupti.h").exists]
+    ctx.file("cuda.bzl", "HAS_CUDA = %r\n" % bool(roots))
+    if not roots:
+        return []
+    ctx.symlink(home + "/include", "cuda")
+    ctx.symlink(roots[0] + "/include", "cupti")
+    libraries = roots[0] + "/lib64"
+    return [
+        "cc_library(name = 'cuda_headers', hdrs = glob(['cu*/**/*.h', 'cu*/**/*.hpp']), " +
+        "includes = ['cuda', 'cupti'])",
+        "cc_library(name = 'cupti', deps = [':cuda_headers'], linkopts = %r)" %
+        ["-L" + libraries, "-Wl,-rpath," + libraries, "-lcupti"],
+    ]
+
 def _system_libraries(ctx):
     targets = ['package(default_visibility = ["//visibility:public"])']
     for name, library in _ARCHIVES.items():
@@ -57,6 +75,10 @@ def _system_libraries(ctx):
         "cc_library(name = 'grpc_reflection', deps = [':grpc'], " +
         "linkopts = ['-l:libgrpc++_reflection.a'])",
     )
-    ctx.file("BUILD", "\n".join(targets) + "\n")
+    ctx.file("BUILD", "\n".join(targets + _cuda(ctx)) + "\n")
 
-system_libraries = repository_rule(implementation = _system_libraries, local = True)
+system_libraries = repository_rule(
+    implementation = _system_libraries,
+    environ = ["CUDA_HOME"],
+    local = True,
+)

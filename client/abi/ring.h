@@ -51,6 +51,7 @@ struct Labels {
   int64_t rank;  // negative if there is none
   char process[kLabelBytes];
   char job[kLabelBytes];
+  char notice[2 * kLabelBytes];
 };
 
 struct RingHeader {
@@ -142,8 +143,8 @@ struct RingView {
 };
 
 static_assert(sizeof(ChunkHeader) == 64);
-static_assert(offsetof(RingHeader, labels) == 48 && offsetof(RingHeader, claims) == 192);
-static_assert(offsetof(RingHeader, releases) == 256 && offsetof(RingHeader, policy) == 280);
+static_assert(offsetof(RingHeader, labels) == 48 && offsetof(RingHeader, claims) == 320);
+static_assert(offsetof(RingHeader, releases) == 384 && offsetof(RingHeader, policy) == 408);
 static_assert(offsetof(RingControl, gates) == 65536 && offsetof(RingControl, names) == 262144);
 
 }  // namespace tracer::abi

@@ -171,6 +171,7 @@ absl::Status BlockBuilder::AddLong(LongRecord& record, RingNames::Entry name, ui
       notes.push_back({Note::kCancel, name.name, ns, id});
       break;
     case Kind::kDependency:
+      launches_.Depend(name.category, id, record.payload<abi::DependencyPayload>().waits_for);
       notes.push_back({Note::kDependency, name.name, ns, id,
                        record.payload<abi::DependencyPayload>().waits_for});
       break;

@@ -91,6 +91,8 @@ std::optional<ClockLine> FitClock(const ClockBounds& bounds, double from_x, doub
   return line;
 }
 
+double Shortfall(const ClockBounds& bounds, double slope) { return -Range(bounds, slope).width(); }
+
 void DropOutliers(ClockBounds& bounds, double slope) {
   // Sweeps the offset upwards: a lower bound starts to hold, and an upper one stops.
   std::vector<std::pair<double, bool>> edges;

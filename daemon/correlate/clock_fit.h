@@ -39,6 +39,9 @@ struct ClockLine {
 // Requires reduced bounds, some of each kind. Nothing if no plausible line meets them all.
 std::optional<ClockLine> FitClock(const ClockBounds& bounds, double from_x, double to_x);
 
+// By how much the upper bounds would have to rise for a line of this slope to meet them all.
+double Shortfall(const ClockBounds& bounds, double slope);
+
 // Drops the fewest bounds that let a line of about this slope meet the rest. Leaves some of each
 // kind, or nothing.
 void DropOutliers(ClockBounds& bounds, double slope);

@@ -15,6 +15,7 @@ constexpr int64_t kHistorySlots = 12;
 // Until the bounds reach this far back, they say little of the drift.
 constexpr double kYoungNs = 1.5e9;
 constexpr int64_t kGoodEnoughNs = 1000;
+constexpr double kMostSkewNs = 500e3;
 
 // Keeps the tightest bound of each slot of time. `side` is 1 for lower bounds, else -1.
 std::vector<ClockBound> Thin(const std::vector<ClockBound>& bounds, double side, double slope,
@@ -76,8 +77,15 @@ std::optional<ClockLine> DeviceClock::Fit(const ClockBounds& bounds, double from
   if (bounds.lower.size() + bounds.upper.size() >= kEnoughToBelieve) {
     if (auto line = fit(bounds)) return line;
   }
-  DropOutliers(all, slope_);
-  return fit(all);
+  ClockBounds majority = all;
+  DropOutliers(majority, slope_);
+  // Where it is the samples that are outvoted, the runtime's stamps are a little early as a whole.
+  const double shortfall = Shortfall(all, slope_);
+  if (majority.upper.size() == all.upper.size() || !(shortfall < kMostSkewNs)) return fit(majority);
+  for (ClockBound& bound : all.upper) bound.y += shortfall + kGoodEnoughNs;
+  std::optional<ClockLine> line = fit(all);
+  if (line) line->error = line->hindsight_error = line->error + shortfall;
+  return line;
 }
 
 void DeviceClock::MoveOrigin(uint64_t tick, int64_t ns) {

@@ -9,6 +9,7 @@ using storage::DeviceEvent;
 using storage::Launch;
 
 constexpr size_t kMostCompleted = 1024;
+constexpr size_t kMostDependencies = 64;
 constexpr size_t kMostOrphans = 16384;
 // Work launched before the session began has no launch to wait for.
 constexpr int64_t kOrphanLifeNs = 60'000'000'000;
@@ -44,6 +45,11 @@ void Launches::Match() {
   };
   for (const Key& key : cancelled_) {
     if (Entry* entry = find(key)) entry->cancelled = true;
+  }
+  for (const auto& [key, waits_for] : dependencies_) {
+    Entry* entry = find(key);
+    if (entry != nullptr && entry->launch.waits_for.size() < kMostDependencies)
+      entry->launch.waits_for.push_back(waits_for);
   }
   storage::Block::Rows& rows = draft_.block.rows;
   std::erase_if(orphans_, [&](const State::Orphan& orphan) {

@@ -33,6 +33,10 @@ class Launches {
   void Add(const storage::Launch& launch) { entries_.push_back({launch}); }
   void Cancel(uint32_t runtime, uint64_t id) { cancelled_.emplace_back(runtime, id); }
 
+  void Depend(uint32_t runtime, uint64_t id, uint64_t waits_for) {
+    dependencies_.push_back({{runtime, id}, waits_for});
+  }
+
   // Gives the draft's device events their launches, and links those of earlier blocks.
   void Match();
 
@@ -52,6 +56,7 @@ class Launches {
   Draft& draft_;
   std::vector<Entry> entries_;
   std::vector<Key> cancelled_;
+  std::vector<std::pair<Key, uint64_t>> dependencies_;
   std::vector<State::Orphan> orphans_;
   uint64_t completions_ = 0;
 };

@@ -54,6 +54,7 @@ bool Ring::ReadLabels(storage::Process& process) {
   process.rank = std::max<int64_t>(abi::Load(header.labels.rank), -1);
   process.name = CopyLabel(header.labels.process);
   process.job = CopyLabel(header.labels.job);
+  process.notice = CopyLabel(header.labels.notice);
   return true;
 }
 

@@ -52,9 +52,7 @@ v1::Session Describe(Session& session, const Producers& producers) {
 
 void AddClients(std::vector<ClientStatus> clients, v1::DaemonStatus& status) {
   status.set_client_count(std::ranges::count(clients, false, &ClientStatus::exited));
-  std::ranges::stable_partition(clients, [](const ClientStatus& client) {
-    return client.dropped != 0 || !client.problem.empty();
-  });
+  std::ranges::stable_partition(clients, &ClientStatus::in_trouble);
   clients.resize(std::min(clients.size(), kMostClientsListed));
   size_t bytes = 0;
   for (const ClientStatus& client : clients) {

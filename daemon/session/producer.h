@@ -21,6 +21,8 @@ struct ClientStatus {
   uint64_t dropped;
   uint64_t ring_bytes_needed;
   std::string problem;
+
+  bool in_trouble() const { return dropped != 0 || !problem.empty() || !process.notice.empty(); }
 };
 
 // A chunk is freed only when every stream has stored it or counted it as lost. Not thread-safe.

@@ -195,7 +195,7 @@ void Producers::RetireEnded() {
     by_pid_.erase(
         std::find_if(first, last, [&](const auto& entry) { return entry.second == &client; }));
     status.exited = true;
-    if (status.dropped != 0 || !status.problem.empty()) Remember(std::move(status));
+    if (status.in_trouble()) Remember(std::move(status));
     return true;
   });
 }

@@ -5,6 +5,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "client/adapters/common/calls.h"
+#include "client/adapters/common/immortal.h"
+
 namespace tracer::opencl {
 namespace {
 
@@ -24,29 +27,24 @@ struct Registry {
   uint32_t queues_ever = 0;
 };
 
-// Never destroyed: static destructors may still use OpenCL.
-Registry& TheRegistry() {
-  static auto& registry = *new Registry;
-  return registry;
-}
-
 void Remember(cl_command_queue queue, cl_device_id device, bool hides_profiling,
               Properties asked_for) {
   if (queue == nullptr) return;
   const std::string name = InfoText(next.clGetDeviceInfo, device, CL_DEVICE_NAME);
-  Registry& registry = TheRegistry();
+  Registry& registry = adapters::The<Registry>();
   const std::lock_guard lock(registry.mutex);
   auto& indexes = registry.device_indexes;
   const tracer_device_info info{name.c_str(),
                                 indexes.try_emplace(device, indexes.size()).first->second};
-  registry.queues[queue] = {{tracer_device_register(category, &info), ++registry.queues_ever},
-                            hides_profiling,
-                            std::move(asked_for)};
+  registry.queues[queue] = {
+      {tracer_device_register(category, &info), info.index, ++registry.queues_ever},
+      hides_profiling,
+      std::move(asked_for)};
 }
 
 // What the program asked for, if that was not profiling.
 std::optional<Properties> HiddenBehind(cl_command_queue queue) {
-  Registry& registry = TheRegistry();
+  Registry& registry = adapters::The<Registry>();
   const std::lock_guard lock(registry.mutex);
   const auto found = registry.queues.find(queue);
   if (found == registry.queues.end() || !found->second.hides_profiling) return std::nullopt;
@@ -110,20 +108,25 @@ cl_int GetQueueInfo(cl_command_queue queue, cl_command_queue_info what, size_t r
 
 cl_int GetProfilingInfo(cl_event event, cl_profiling_info what, size_t room, void* value,
                         size_t* size) {
-  cl_command_queue queue = nullptr;
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): the answer is a handle
-  next.clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(queue), &queue, nullptr);
-  if (HiddenBehind(queue)) return CL_PROFILING_INFO_NOT_AVAILABLE;
+  if (!adapters::OwnCalls::UnderWay() && HiddenBehind(QueueOf(event)))
+    return CL_PROFILING_INFO_NOT_AVAILABLE;
   return next.clGetEventProfilingInfo(event, what, room, value, size);
 }
 
 }  // namespace
 
 Queue FindQueue(cl_command_queue queue) {
-  Registry& registry = TheRegistry();
+  Registry& registry = adapters::The<Registry>();
   const std::lock_guard lock(registry.mutex);
   const auto found = registry.queues.find(queue);
   return found == registry.queues.end() ? Queue{} : found->second.queue;
+}
+
+cl_command_queue QueueOf(cl_event event) {
+  cl_command_queue queue = nullptr;
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): the answer is a handle
+  next.clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(queue), &queue, nullptr);
+  return queue;
 }
 
 void HookQueues(cl_icd_dispatch& table) {

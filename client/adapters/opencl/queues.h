@@ -9,11 +9,14 @@ namespace tracer::opencl {
 
 struct Queue {
   tracer_device device;
+  uint32_t device_index;
   uint32_t number;  // from 1, in order of creation
 };
 
 // Zeros for a queue that was made behind the layer's back.
 Queue FindQueue(cl_command_queue queue);
+
+cl_command_queue QueueOf(cl_event event);
 
 void HookQueues(cl_icd_dispatch& table);
 

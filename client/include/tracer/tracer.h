@@ -64,6 +64,10 @@ TRACER_PROCEDURE_(tracer_set_process_name, (const char* name)) /* cut at 63 byte
 TRACER_PROCEDURE_(tracer_set_job, (const char* job))           /* cut at 63 bytes */
 TRACER_PROCEDURE_(tracer_set_rank, (int64_t rank))
 
+/* Says why something in this process is not traced, for `tracectl status` and `info`. It is cut at
+ * 127 bytes; null takes it back. */
+TRACER_PROCEDURE_(tracer_set_notice, (const char* notice))
+
 /* Functions, for categories known only at run time and for other languages. They do nothing
  * while their category is not recorded. `args` may be null if `count` is 0. */
 
@@ -84,6 +88,9 @@ TRACER_PROCEDURE_(tracer_async_begin, (tracer_category category, const char* nam
 TRACER_PROCEDURE_(tracer_async_end,
                   (tracer_category category, uint64_t id, const tracer_arg* args, size_t count))
 
+/* Adds events that were lost before they reached tracer to the category's dropped count. */
+TRACER_PROCEDURE_(tracer_count_dropped, (tracer_category category, uint64_t count))
+
 /* The host's clock, in ticks that only tracer can interpret. Take it while recording. */
 TRACER_FUNCTION_(uint64_t, tracer_now, (void))
 
@@ -98,7 +105,7 @@ TRACER_PROCEDURE_(tracer_blob,
                   (tracer_schema schema, const char* name, const void* data, size_t size))
 
 /* Devices. A runtime is a category, such as "opencl"; launch ids are unique within it and within
- * the process. docs/client.md has a whole example. */
+ * the process. docs/devices.md has the steps. */
 
 /* Devices with different clocks must differ in `name` or `index`. */
 TRACER_FUNCTION_(tracer_device, tracer_device_register,
@@ -111,7 +118,7 @@ TRACER_PROCEDURE_(tracer_launch_begin, (tracer_category runtime, const char* nam
 /* Says that the call submitted nothing after all, so no completion will come. */
 TRACER_PROCEDURE_(tracer_launch_cancel, (tracer_category runtime, uint64_t id))
 
-/* Says that the work `id` waits for the work `waits_for`. */
+/* Says that the work `id` waits for the work `waits_for`. Call it before the completion. */
 TRACER_PROCEDURE_(tracer_launch_depends, (tracer_category runtime, uint64_t id, uint64_t waits_for))
 
 /* Records work that the device has finished. Call it from any thread, any number of times for one

@@ -1,0 +1,4 @@
+{
+  global: tracer_attach_level_zero; zeGetGlobalProcAddrTable; zetTracer*;
+  local: *;
+};

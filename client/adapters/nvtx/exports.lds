@@ -1,0 +1,4 @@
+{
+  global: InitializeInjectionNvtx2;
+  local: *;
+};

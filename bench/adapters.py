@@ -42,11 +42,9 @@ def measure(report: Report, tracer: Tracer, _lttng: Lttng, _seed: int) -> None:
         report.ratio("OpenCL, the same, not recording (ns)", (idle, plain), "a launch")
 
         driver = {"ZE_ENABLE_ALT_DRIVERS": str(PROGRAMS / "ze_driver.so")}
-        plain, idle, ours, layer = added_ns(
-            tracer, [PROGRAMS / "ze_tour", "time"], driver, {"ZE_ENABLE_TRACING_LAYER": "1"}
-        )
-        report.ratio("Level Zero, CPU added a kernel (ns)", (ours, layer), "bare layer")
-        report.ratio("Level Zero, the same, not recording (ns)", (idle, layer), "bare layer")
+        plain, idle, ours, _ = added_ns(tracer, [PROGRAMS / "ze_tour", "time"], driver, {})
+        report.ratio("Level Zero, CPU added a kernel (ns)", (ours, plain), "test driver")
+        report.ratio("Level Zero, the same, not recording (ns)", (idle, plain), "test driver")
 
         if not (PROGRAMS / "fake_cuda").exists():
             print("CUDA and NVTX are not measured: there is no CUDA toolkit.")

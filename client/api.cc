@@ -57,13 +57,16 @@ Process* ProcessWith(uint64_t handle) {
   return RecordingOnceReady(handle);
 }
 
-void NameAtRunTime(Process& process, Record& record, const char* name) {
-  record.name_id = RecallName(process, record.category, name);
-  if (record.name_id != 0) return;
+[[gnu::noinline]] void LookUpName(Process& process, Record& record, const char* name) {
   const std::string_view text = Text(name, abi::kMaxNameBytes);
   record.name_id = InternName(process, record.category, text, NameSource::kRunTime);
   if (record.name_id == 0) record.inline_name = text;
   abi::Store(RecentName(process, name), record.name_id);
+}
+
+void NameAtRunTime(Process& process, Record& record, const char* name) {
+  record.name_id = RecallName(process, record.category, name);
+  if (record.name_id == 0) LookUpName(process, record, name);
 }
 
 template <typename Payload>
@@ -74,7 +77,7 @@ void Attach(Record& record, const Payload& payload) {
 }
 
 // `id` matters only to the halves of an asynchronous span.
-void WriteWithId(Process& process, Record record, uint64_t id) {
+void WriteWithId(Process& process, Record& record, uint64_t id) {
   if (record.kind != Kind::kAsyncBegin && record.kind != Kind::kAsyncEnd) {
     Write(process, record);
     return;
@@ -108,14 +111,14 @@ void WriteWithId(Process& process, Record record, uint64_t id) {
 }
 
 template <typename Payload>
-void EmitPayload(uint64_t handle, Kind kind, const Payload& payload, const char* name = nullptr,
+bool EmitPayload(uint64_t handle, Kind kind, const Payload& payload, const char* name = nullptr,
                  const tracer_arg* args = nullptr, size_t count = 0) {
   Process* process = Recording(handle);
-  if (process == nullptr) return;
+  if (process == nullptr) return false;
   Record record{.kind = kind, .category = CategoryOf(handle), .args = {args, args ? count : 0}};
   NameAtRunTime(*process, record, name);
   Attach(record, payload);
-  Write(*process, record);
+  return Write(*process, record);
 }
 
 // Keeps a description in the name table, where sessions that start later still find it.
@@ -296,9 +299,11 @@ tracer_device tracer_device_register(tracer_category runtime, const tracer_devic
   return Describe(runtime, &device, sizeof(device.entry) + strlen(device.name));
 }
 
-void tracer_launch_begin(tracer_category runtime, const char* name, uint64_t id,
-                         const tracer_arg* args, size_t count) {
-  EmitPayload(runtime, Kind::kLaunch, abi::LaunchPayload{id}, name, args, count);
+uint64_t tracer_launch_begin(tracer_category runtime, const char* name, uint64_t id,
+                             const tracer_arg* args, size_t count) {
+  const bool recorded =
+      EmitPayload(runtime, Kind::kLaunch, abi::LaunchPayload{id}, name, args, count);
+  return recorded ? tracer_this_thread.cursor->last_tick : 0;
 }
 
 void tracer_launch_cancel(tracer_category runtime, uint64_t id) {

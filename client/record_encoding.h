@@ -3,11 +3,17 @@
 #define CLIENT_RECORD_ENCODING_H_
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "client/record_writer.h"
 
 namespace tracer::client {
+
+// Leaves room in an empty chunk for the largest gap record.
+inline constexpr size_t kMaxRecordWords = abi::kChunkWords - abi::kChunkHeaderWords - 32;
+// Without its text.
+inline constexpr size_t kMaxArgWords = 2 + abi::kMaxKeyBytes / 8;
 
 // 0 if the kind has no short form.
 constexpr int ShortKind(abi::Kind kind) {
@@ -17,74 +23,76 @@ constexpr int ShortKind(abi::Kind kind) {
                                        : 0;
 }
 
-// Measures on construction. Borrows the record.
-class RecordEncoding {
- public:
-  // Leaves room in an empty chunk for the largest gap record.
-  static constexpr size_t kMaxWords = abi::kChunkWords - abi::kChunkHeaderWords - 32;
+constexpr bool HasText(const tracer_arg& arg) { return arg.type >= TRACER_TYPE_STRING; }
 
-  explicit RecordEncoding(const Record& record) : record_(record) {
-    words_ = 2 + record.payload_bytes / 8 + abi::WordsFor(record.inline_name.size());
-    const size_t count = std::min(record.args.size(), abi::kMaxArgs);
-    // Text is cut so that the keys and numbers of all arguments always fit.
-    size_t text_room = (kMaxWords - words_ - count * (2 + abi::kMaxKeyBytes / 8)) * 8;
-    for (; visited_ < count; ++visited_) {
-      const tracer_arg& arg = record.args[visited_];
-      abi::ArgHeader& header = args_[visited_] = {static_cast<abi::ArgType>(arg.type)};
-      if (arg.type == TRACER_TYPE_NONE || arg.type > static_cast<uint32_t>(abi::ArgType::kBytes)) {
-        header.type = {};
-        continue;
-      }
-      header.key_size = arg.key == nullptr ? 0 : strnlen(arg.key, abi::kMaxKeyBytes);
-      header.size = 8;
-      if (header.type >= abi::ArgType::kString) {
-        header.size = std::min({size_t{arg.size}, abi::kMaxValueBytes, text_room});
-        text_room -= abi::WordsFor(header.size) * 8;
-      }
-      words_ += 1 + abi::WordsFor(header.size) + abi::WordsFor(header.key_size);
-      ++written_;
+inline std::span<const tracer_arg> KeptArgs(const Record& record) {
+  return record.args.first(std::min(record.args.size(), abi::kMaxArgs));
+}
+
+inline size_t MostWordsWithoutText(const Record& record) {
+  return 2 + record.payload_bytes / 8 + abi::WordsFor(record.inline_name.size()) +
+         KeptArgs(record).size() * kMaxArgWords;
+}
+
+// Keys are not measured, so that each is read only once.
+inline size_t MostWords(const Record& record) {
+  size_t words = MostWordsWithoutText(record);
+  for (const tracer_arg& arg : KeptArgs(record))
+    words += HasText(arg) ? abi::WordsFor(std::min<size_t>(arg.size, abi::kMaxValueBytes)) : 0;
+  return std::min(words, kMaxRecordWords);
+}
+
+inline uint64_t* PutBytes(uint64_t* out, const void* bytes, size_t size) {
+  if (size != 0) memcpy(out, bytes, size);
+  return out + abi::WordsFor(size);
+}
+
+// Keys are short, and two calls of libc would cost more than this loop.
+inline size_t PutKey(uint64_t* out, const char* key) {
+  size_t size = 0;
+  for (; key != nullptr && size < abi::kMaxKeyBytes && key[size] != '\0'; ++size)
+    reinterpret_cast<char*>(out)[size] = key[size];
+  return size;
+}
+
+// Returns the words that it took. Text is cut so that all keys and numbers always fit.
+[[gnu::always_inline]] inline size_t Encode(const Record& record, uint64_t delta,
+                                            uint64_t* const start) {
+  uint64_t* out = start + 2;
+  for (size_t at = 0; at < record.payload_bytes; at += 8)
+    memcpy(out++, static_cast<const char*>(record.payload) + at, 8);
+  out = PutBytes(out, record.inline_name.data(), record.inline_name.size());
+  size_t text_room = (kMaxRecordWords - MostWordsWithoutText(record)) * 8;
+  uint64_t arg_count = 0;
+  for (const tracer_arg& arg : KeptArgs(record)) {
+    if (arg.type == TRACER_TYPE_NONE || arg.type > static_cast<uint32_t>(abi::ArgType::kBytes))
+      continue;
+    uint64_t* const header = out++;
+    uint64_t size = 8;
+    if (HasText(arg)) {
+      size = std::min({size_t{arg.size}, abi::kMaxValueBytes, text_room});
+      text_room -= abi::WordsFor(size) * 8;
+      out = PutBytes(out, arg.value.text, size);
+    } else {
+      *out++ = arg.value.bits;
     }
-    if (words_ == 2 && ShortKind(record_.kind) != 0) words_ = 1;
+    const size_t key_size = PutKey(out, arg.key);
+    out += abi::WordsFor(key_size);
+    *header = size << 16 | key_size << 8 | arg.type;  // an ArgHeader
+    ++arg_count;
   }
-
-  size_t words() const { return words_; }
-
-  void WriteTo(uint64_t* out, uint64_t delta) const {
-    if (words_ == 1) {
-      *out = delta << 32 | record_.name_id << 8 | ShortKind(record_.kind);
-      return;
-    }
-    *out++ = delta << 32 | words_ << 8 | static_cast<uint8_t>(record_.kind);
-    const abi::LongHeader header{record_.name_id, static_cast<uint16_t>(record_.inline_name.size()),
-                                 static_cast<uint8_t>(record_.payload_bytes / 8), written_};
-    Put(out, &header, sizeof(header));
-    Put(out, record_.payload, record_.payload_bytes);
-    Put(out, record_.inline_name.data(), record_.inline_name.size());
-    for (size_t i = 0; i < visited_; ++i) {
-      const tracer_arg& arg = record_.args[i];
-      if (args_[i].type == abi::ArgType{}) continue;
-      Put(out, &args_[i], sizeof(abi::ArgHeader));
-      if (args_[i].type >= abi::ArgType::kString) {
-        Put(out, arg.value.text, args_[i].size);
-      } else {
-        Put(out, &arg.value, 8);
-      }
-      Put(out, arg.key, args_[i].key_size);
-    }
+  const size_t words = out - start;
+  if (words == 2 && ShortKind(record.kind) != 0) {
+    *start = delta << 32 | record.name_id << 8 | ShortKind(record.kind);
+    return 1;
   }
+  start[0] = delta << 32 | words << 8 | static_cast<uint8_t>(record.kind);
+  start[1] = arg_count << 56 | record.payload_bytes / 8 << 48 | record.inline_name.size() << 32 |
+             record.name_id;  // a LongHeader
+  return words;
+}
 
- private:
-  static void Put(uint64_t*& out, const void* bytes, size_t size) {
-    if (size != 0) memcpy(out, bytes, size);
-    out += abi::WordsFor(size);
-  }
-
-  const Record& record_;
-  size_t words_;
-  size_t visited_ = 0;
-  uint8_t written_ = 0;
-  abi::ArgHeader args_[abi::kMaxArgs];
-};
+static_assert(std::endian::native == std::endian::little);
 
 }  // namespace tracer::client
 

@@ -26,16 +26,12 @@ Writer* CurrentWriter(Process& process) {
   return writer != nullptr && writer->tid != 0 ? writer : AttachThread(process);
 }
 
-void Publish(tracer_cursor& cursor, size_t words, uint64_t tick) {
+void Append(tracer_cursor& cursor, const Record& record, uint64_t tick) {
+  const size_t words = Encode(record, tick - cursor.last_tick, cursor.chunk + cursor.used);
   TRACER_TEST_POINT("record_written");
   abi::Store(*cursor.chunk, cursor.used + words);
   cursor.used += words;
   cursor.last_tick = tick;
-}
-
-void Append(tracer_cursor& cursor, const RecordEncoding& encoding, uint64_t tick) {
-  encoding.WriteTo(cursor.chunk + cursor.used, tick - cursor.last_tick);
-  Publish(cursor, encoding.words(), tick);
 }
 
 // Makes room for `words` at `tick`, after the records that must come before them.
@@ -58,11 +54,11 @@ void Append(tracer_cursor& cursor, const RecordEncoding& encoding, uint64_t tick
   } else if (has_pause) {
     const Record time{.kind = abi::Kind::kTime, .payload = &tick, .payload_bytes = sizeof(tick)};
     cursor.last_tick = tick;
-    Append(cursor, RecordEncoding(time), tick);
+    Append(cursor, time, tick);
   }
   if (has_gap) {
     const Record lost{.kind = abi::Kind::kGap, .payload = gap.entries, .payload_bytes = gap_bytes};
-    Append(cursor, RecordEncoding(lost), tick);
+    Append(cursor, lost, tick);
     gap = {};
   }
   // The inline path can only read the counter.
@@ -81,7 +77,7 @@ uint64_t Now(const Process& process) {
                               : ClockNs(CLOCK_MONOTONIC_RAW) - process.time_namespace_offset_ns;
 }
 
-bool Write(Process& process, const Record& record) {
+bool Write(Process& process, Record& record) {
   Writer* writer = record.category == abi::kOverflowCategory ? nullptr : CurrentWriter(process);
   if (writer == nullptr) {
     CountDrop(process, record, 0);
@@ -95,16 +91,15 @@ bool Write(Process& process, const Record& record) {
   cursor.busy = tracer_abi_stack_pointer();
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
 
-  Record named = record;
-  if (named.name_id == 0) named.name_id = process.ring().control->category_names[record.category];
-  const RecordEncoding encoding(named);
-  const bool at_limit = cursor.used + encoding.words() > cursor.limit;
+  if (record.name_id == 0) record.name_id = process.ring().control->category_names[record.category];
+  const size_t words = MostWords(record);
+  const bool at_limit = cursor.used >= cursor.limit || cursor.used + words > abi::kChunkWords;
   if (at_limit) PollIfDue(process);
   const uint64_t tick = Now(process);
-  const bool fits = (!at_limit && (tick - cursor.last_tick) >> 32 == 0) ||
-                    Prepare(process, *writer, encoding.words(), tick);
+  const bool fits =
+      (!at_limit && (tick - cursor.last_tick) >> 32 == 0) || Prepare(process, *writer, words, tick);
   if (fits) {
-    Append(cursor, encoding, tick);
+    Append(cursor, record, tick);
   } else {
     CountDropInGap(process, *writer, record);
   }

@@ -24,8 +24,8 @@ struct Record {
   size_t payload_bytes;  // whole words
 };
 
-// Publishes the record, or counts it as dropped and returns false.
-bool Write(Process& process, const Record& record);
+// Publishes the record, or counts it as dropped and returns false. May fill in its `name_id`.
+bool Write(Process& process, Record& record);
 
 // The current time on the ring's clock.
 uint64_t Now(const Process& process);

@@ -1,6 +1,7 @@
 #include "daemon/correlate/thread_spans.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "daemon/correlate/spare_columns.h"
 
@@ -20,6 +21,19 @@ TRACER_VECTORIZED uint64_t Split(const uint64_t* __restrict words, size_t count,
     sum += high[i] = abi::RecordDelta(word);
   }
   return sum;
+}
+
+// A loop emits one span again and again. Takes such repeats, and returns how many records that was.
+size_t RepeatLeaf(std::span<uint32_t> records, uint32_t begin, uint32_t end,
+                  uint32_t begin_symbol) {
+  const uint64_t pair = uint64_t{end} << 32 | begin;
+  const uint64_t symbols = uint64_t{Op::kEnd} << 32 | begin_symbol;
+  size_t count = 0;
+  for (; count + 2 <= records.size() && memcmp(&records[count], &pair, sizeof(pair)) == 0;
+       count += 2) {
+    memcpy(&records[count], &symbols, sizeof(symbols));
+  }
+  return count;
 }
 
 }  // namespace
@@ -71,6 +85,7 @@ size_t ThreadSpans::Pair(std::span<uint32_t> records, std::span<const RingNames:
   Open* const ceiling = bottom + stack_.size();
   Open* top = bottom + depth_;
   size_t count = 0;
+  uint32_t last_begin = 0;
   for (; count < records.size(); ++count) {
     const uint32_t id = abi::RecordField(records[count]);
     const uint8_t kind = abi::RecordKind(records[count]);
@@ -79,10 +94,16 @@ size_t ThreadSpans::Pair(std::span<uint32_t> records, std::span<const RingNames:
     const RingNames::Entry name = names[id];
     if (kind == TRACER_ABI_END && top != bottom && top[-1].category == name.category) {
       --top;
-      records[count] = Op::kEnd;
+      if (count != 0 && top->path == Open::kUntimed + first_index + count - 1) {
+        const uint32_t end = std::exchange(records[count], Op::kEnd);
+        count += RepeatLeaf(records.subspan(count + 1), last_begin, end, records[count - 1]);
+      } else {
+        records[count] = Op::kEnd;
+      }
     } else if (name.name >= RingNames::Entry::kUnselected) [[unlikely]] {
       break;
     } else if (kind == TRACER_ABI_BEGIN && top != ceiling) {
+      last_begin = records[count];
       top->category = name.category;
       top->name = name.name;
       top++->path = Open::kUntimed + first_index + count;

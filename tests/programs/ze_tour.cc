@@ -1,4 +1,6 @@
 // Usage: ze_tour SCENARIO [COUNT]. Uses the test driver through the real loader.
+#include <unistd.h>
+
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
@@ -84,8 +86,9 @@ void Regular(int count, bool untimeable) {
 
 void Time(int /*count*/) {
   ze_command_list_handle_t list = ImmediateList();
-  tracer::bench::TimeRounds(0.1, 100, [list] {
-    for (int i = 0; i < 100; ++i) Launch(list, "empty");
+  tracer::bench::TimeRounds(0.2, 1000, [list] {
+    for (int i = 0; i < 1000; ++i) Launch(list, "empty");
+    usleep(1000);  // a real GPU is slower still
   });
 }
 

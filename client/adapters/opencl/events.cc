@@ -73,8 +73,11 @@ cl_int AfterWait(cl_int result) {
 }  // namespace
 
 uint64_t NewLaunchId() {
-  static std::atomic<uint64_t> last = 0;
-  return last.fetch_add(1, std::memory_order_relaxed) + 1;
+  constexpr uint64_t kBatch = 1024;  // so that threads seldom share a counter
+  static std::atomic<uint64_t> taken = 0;
+  [[gnu::tls_model("initial-exec")]] static thread_local uint64_t last = 0;
+  if (last % kBatch == 0) last = taken.fetch_add(kBatch);
+  return ++last;
 }
 
 void RememberEvent(cl_event event, uint64_t id) {

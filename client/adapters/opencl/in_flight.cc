@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "client/adapters/common/background.h"
+#include "client/adapters/common/spin_lock.h"
 #include "client/adapters/opencl/tracers.h"
 
 namespace tracer::opencl {
@@ -12,8 +13,8 @@ namespace {
 struct Followed {
   cl_event event;
   Command command;
-  std::mutex mutex;  // keeps the statuses in order
-  int status;        // the last that the tracers have seen
+  adapters::SpinLock mutex;  // keeps the statuses in order
+  int status;                // the last that the tracers have seen
   // Guarded by the InFlight's mutex.
   int holders;  // callbacks to come, and calls under way
   std::list<Followed>* list;
@@ -31,7 +32,7 @@ struct InFlight {
     to.splice(to.end(), *std::exchange(followed.list, &to), followed.place);
   }
 
-  std::mutex mutex;
+  adapters::SpinLock mutex;
   std::list<Followed> running;
   std::list<Followed> ended;  // with a callback still to come
   std::list<Followed> spare;  // so that a steady stream allocates nothing
@@ -65,9 +66,10 @@ void AdvanceAndLetGo(Followed& followed, cl_int status) {
 }
 
 void OnStatus(cl_event event, cl_int status, void* followed) {
-  // Some runtimes say CL_COMPLETE to the callback of a command that failed.
-  AdvanceAndLetGo(*static_cast<Followed*>(followed),
-                  status == CL_COMPLETE ? StatusOf(event) : status);
+  // Some runtimes say CL_COMPLETE to the callback of a command that failed. That has no stamps.
+  if (status == CL_COMPLETE && Stamp(event, CL_PROFILING_COMMAND_END) == 0)
+    status = StatusOf(event);
+  AdvanceAndLetGo(*static_cast<Followed*>(followed), status);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "client/adapters/opencl/queues.h"
 
+#include <atomic>
 #include <mutex>
 #include <optional>
 #include <unordered_map>
@@ -24,7 +25,7 @@ struct Registry {
   std::mutex mutex;
   std::unordered_map<cl_command_queue, Entry> queues;
   std::unordered_map<cl_device_id, uint32_t> device_indexes;
-  uint32_t queues_ever = 0;
+  std::atomic<uint32_t> queues_ever = 0;
 };
 
 void Remember(cl_command_queue queue, cl_device_id device, bool hides_profiling,
@@ -116,10 +117,19 @@ cl_int GetProfilingInfo(cl_event event, cl_profiling_info what, size_t room, voi
 }  // namespace
 
 Queue FindQueue(cl_command_queue queue) {
+  struct Recent {
+    cl_command_queue handle;
+    uint32_t queues_ever;  // a newer queue may have the same address
+    Queue queue;
+  };
+  [[gnu::tls_model("initial-exec")]] static thread_local Recent recent;
   Registry& registry = adapters::The<Registry>();
+  if (recent.handle == queue && recent.queues_ever == registry.queues_ever) return recent.queue;
   const std::lock_guard lock(registry.mutex);
   const auto found = registry.queues.find(queue);
-  return found == registry.queues.end() ? Queue{} : found->second.queue;
+  recent = {queue, registry.queues_ever,
+            found == registry.queues.end() ? Queue{} : found->second.queue};
+  return recent.queue;
 }
 
 cl_command_queue QueueOf(cl_event event) {

@@ -65,14 +65,13 @@ struct Wrapper<Tag, Result (*)(Parameters...)> {
     // For clEnqueueMarker, which has no wait list, a missing event is an error.
     if (event == nullptr && kIndexOf<const cl_event*> != kNone) event = &own_event;
     Command command{.id = NewLaunchId()};
-    tracer_launch_begin(category, name, command.id, nullptr, 0);
-    command.before = tracer_now();
+    command.before = tracer_launch_begin(category, name, command.id, nullptr, 0);
     cl_int error = CL_SUCCESS;
     const Result result = Invoke(all, error);
     if (error != CL_SUCCESS) {
       tracer_launch_cancel(category, command.id);
     } else {
-      if (ClockSampleIsDue(command.before)) command.after = tracer_now();
+      if (command.before != 0 && ClockSampleIsDue(command.before)) command.after = tracer_now();
       command.work = describe(arguments...);
       Accept(std::move(command), *event, event != &own_event, arguments...);
     }

@@ -111,9 +111,11 @@ TRACER_PROCEDURE_(tracer_blob,
 TRACER_FUNCTION_(tracer_device, tracer_device_register,
                  (tracer_category runtime, const tracer_device_info* info))
 
-/* Opens the span of the host call that submits the work `id`. Close it with tracer_end(). */
-TRACER_PROCEDURE_(tracer_launch_begin, (tracer_category runtime, const char* name, uint64_t id,
-                                        const tracer_arg* args, size_t count))
+/* Opens the span of the host call that submits the work `id`. Close it with tracer_end().
+ * Returns its time, as tracer_now() would, or 0 if it was not recorded. */
+TRACER_FUNCTION_(uint64_t, tracer_launch_begin,
+                 (tracer_category runtime, const char* name, uint64_t id, const tracer_arg* args,
+                  size_t count))
 
 /* Says that the call submitted nothing after all, so no completion will come. */
 TRACER_PROCEDURE_(tracer_launch_cancel, (tracer_category runtime, uint64_t id))

@@ -66,7 +66,7 @@ void RaiseOpenFileLimit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-absl::StatusOr<NewFile> NewFile::Create(const std::string& path, bool overwrite) {
+absl::StatusOr<NewFile> NewFile::Create(const std::string& path, bool overwrite, mode_t mode) {
   struct stat status {};
   if (lstat(path.c_str(), &status) == 0) {
     if (!S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode)) {
@@ -77,10 +77,10 @@ absl::StatusOr<NewFile> NewFile::Create(const std::string& path, bool overwrite)
     return ErrnoError("cannot write ", path);
   }
   NewFile file(path, overwrite);
-  file.fd_ = Fd(open(DirectoryOf(path).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+  file.fd_ = Fd(open(DirectoryOf(path).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
   if (!file.fd_.valid() && errno == EOPNOTSUPP) {  // NFS, for one
     file.temporary_ = TemporaryBeside(path);
-    file.fd_ = Fd(open(file.temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
+    file.fd_ = Fd(open(file.temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
   }
   if (!file.fd_.valid()) return ErrnoError("cannot write ", path);
   return file;

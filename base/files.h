@@ -53,7 +53,8 @@ void RaiseOpenFileLimit();
 class NewFile {
  public:
   // Fails at once if `path` exists and `overwrite` is false, or if it cannot be written.
-  static absl::StatusOr<NewFile> Create(const std::string& path, bool overwrite);
+  static absl::StatusOr<NewFile> Create(const std::string& path, bool overwrite,
+                                        mode_t mode = 0666);
 
   NewFile(NewFile&& other) noexcept;
   ~NewFile();

@@ -19,10 +19,11 @@ T OrThrow(const std::string& flag, absl::StatusOr<T> value) {
   return *std::move(value);
 }
 
-inline void AddSizeOption(CLI::App& app, const std::string& flag, const std::string& help,
-                          const std::function<void(uint64_t)>& set) {
-  app.add_option_function<std::string>(
-         flag, [=](const std::string& text) { set(OrThrow(flag, ParseSize(text))); }, help)
+inline CLI::Option* AddSizeOption(CLI::App& app, const std::string& flag, const std::string& help,
+                                  const std::function<void(uint64_t)>& set) {
+  return app
+      .add_option_function<std::string>(
+          flag, [=](const std::string& text) { set(OrThrow(flag, ParseSize(text))); }, help)
       ->type_name("SIZE");
 }
 

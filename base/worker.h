@@ -2,6 +2,9 @@
 #ifndef BASE_WORKER_H_
 #define BASE_WORKER_H_
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <condition_variable>
 #include <deque>
 #include <functional>
@@ -9,6 +12,9 @@
 #include <thread>
 
 namespace tracer {
+
+// Lowers the calling thread's priority, for good.
+inline void YieldToTheDrain() { setpriority(PRIO_PROCESS, gettid(), 10); }
 
 // Thread-safe. The destructor finishes the queue.
 class Worker {
@@ -22,6 +28,15 @@ class Worker {
     jobs_.push_back(std::move(job));
     ++added_;
     changed_.notify_all();
+  }
+
+  bool AddUnlessFull(std::function<void()> job) {
+    const std::lock_guard lock(mutex_);
+    if (jobs_.size() >= kMaxJobs) return false;
+    jobs_.push_back(std::move(job));
+    ++added_;
+    changed_.notify_all();
+    return true;
   }
 
   // Returns once the jobs added before the call are done.

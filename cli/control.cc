@@ -1,16 +1,16 @@
-// tracectl start, stop and delete.
+// tracectl start, stop, snapshot and delete.
 #include "base/text.h"
 #include "cli/daemon.h"
 #include "cli/json.h"
 #include "cli/output.h"
-#include "cli/verbs.h"
+#include "cli/source.h"
 
 namespace tracer::cli {
 namespace {
 
-absl::Status Report(const Invocation& invocation, const v1::Session& session,
+absl::Status Report(const Invocation& invocation, const google::protobuf::Message& message,
                     const std::string& text) {
-  invocation.json ? PrintJson(session) : Print(text + "\n");
+  invocation.json ? PrintJson(message) : Print(text + "\n");
   return absl::OkStatus();
 }
 
@@ -32,6 +32,13 @@ absl::Status Start(const Invocation& invocation) {
   request.set_name(invocation.session());
   if (invocation.selection.ByteSizeLong() != 0) *request.mutable_selection() = invocation.selection;
   *request.mutable_limits() = invocation.limits;
+  for (const v1::Rule& rule : invocation.rules)
+    (*request.add_rules() = invocation.rule_defaults).MergeFrom(rule);
+  if (invocation.rules.empty() && invocation.rule_defaults.ByteSizeLong() != 0) {
+    return absl::InvalidArgumentError(
+        "--before, --after, --interval and --budget need a rule: --on-trigger, --on-death or "
+        "--on-slow.");
+  }
   if (invocation.resume) request.set_if_exists(v1::StartSessionRequest::RESUME);
   if (invocation.replace) request.set_if_exists(v1::StartSessionRequest::REPLACE);
   ASSIGN_OR_RETURN(const std::unique_ptr<Daemon> daemon, Daemon::Find());
@@ -53,9 +60,26 @@ absl::Status Stop(const Invocation& invocation) {
                 absl::StrFormat("Stopped \"%s\": %s.", session.name(), DescribeContents(session)));
 }
 
+absl::Status Snapshot(const Invocation& invocation) {
+  ASSIGN_OR_RETURN(const Source source, Source::Open(invocation));
+  ASSIGN_OR_RETURN(const v1::Snapshot snapshot, source.TakeSnapshot(invocation.snapshot_name));
+  return Report(invocation, snapshot,
+                absl::StrFormat("Kept \"%s\": %s, +%s to +%s.", snapshot.name(),
+                                FormatBytes(snapshot.bytes()), Duration(snapshot.from_ns()),
+                                Duration(snapshot.to_ns())));
+}
+
 absl::Status Delete(const Invocation& invocation) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Daemon> daemon, Daemon::Find());
-  ASSIGN_OR_RETURN(const v1::Session session, daemon->Delete(invocation.session()));
+  const absl::StatusOr<v1::Session> deleted = daemon->Delete(invocation.session());
+  if (absl::IsNotFound(deleted.status())) {
+    const absl::StatusOr<v1::Snapshot> snapshot = daemon->DeleteSnapshot(invocation.session());
+    if (snapshot.ok())
+      return Report(invocation, *snapshot,
+                    absl::StrFormat("Deleted the snapshot \"%s\".", snapshot->name()));
+    if (!absl::IsNotFound(snapshot.status())) return snapshot.status();
+  }
+  ASSIGN_OR_RETURN(const v1::Session session, deleted);
   return Report(invocation, session,
                 absl::StrFormat("Deleted \"%s\": %s.", session.name(), DescribeContents(session)));
 }

@@ -43,6 +43,12 @@ class GrpcDaemon final : public Daemon {
   absl::StatusOr<v1::Session> Delete(const std::string& name) override {
     return Call(&Stub::DeleteSession, Named(name));
   }
+  absl::StatusOr<v1::Snapshot> TakeSnapshot(const v1::TakeSnapshotRequest& request) override {
+    return Call(&Stub::TakeSnapshot, request);
+  }
+  absl::StatusOr<v1::Snapshot> DeleteSnapshot(const std::string& name) override {
+    return Call(&Stub::DeleteSnapshot, Named(name));
+  }
   absl::StatusOr<v1::ListSessionsResponse> List() override {
     return Call(&Stub::ListSessions, v1::ListSessionsRequest());
   }

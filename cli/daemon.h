@@ -20,6 +20,8 @@ class Daemon {
   virtual absl::StatusOr<v1::Session> Start(const v1::StartSessionRequest& request) = 0;
   virtual absl::StatusOr<v1::Session> Stop(const std::string& name) = 0;
   virtual absl::StatusOr<v1::Session> Delete(const std::string& name) = 0;
+  virtual absl::StatusOr<v1::Snapshot> TakeSnapshot(const v1::TakeSnapshotRequest& request) = 0;
+  virtual absl::StatusOr<v1::Snapshot> DeleteSnapshot(const std::string& name) = 0;
   virtual absl::StatusOr<v1::ListSessionsResponse> List() = 0;
   virtual absl::StatusOr<v1::DaemonStatus> Status() = 0;
 

@@ -43,6 +43,7 @@ void PrintText(const v1::Info& info) {
   };
   line("session",
        absl::StrCat(info.name(), " on ", info.host(), info.running() ? ", running" : ""));
+  if (!info.cause().empty()) line("cause", info.cause());
   line("started", FormatWallTime(coverage.start_unix_ns()));
   line("window", DescribeWindow(coverage));
   line("size", FormatBytes(info.bytes()));

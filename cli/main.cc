@@ -8,6 +8,7 @@
 #include "base/flags.h"
 #include "base/version.h"
 #include "cli/output.h"
+#include "cli/rules.h"
 #include "cli/times.h"
 #include "cli/verbs.h"
 
@@ -28,6 +29,7 @@ class CommandLine {
   void AddControlVerbs();
   void AddReadingVerbs();
   void AddQueryFilters(CLI::App& verb);
+  void AddRules(CLI::App& verb);
   void AddRun();
   void AddAdapters(CLI::App& verb);
 
@@ -106,7 +108,8 @@ void CommandLine::AddName(CLI::App& verb, bool required) {
 
 void CommandLine::AddSources(CLI::App& verb) {
   verb.add_option("SOURCE", invocation_.sources,
-                  "A session's name, or paths of .trace files and directories. A path has a / or "
+                  "A session's or snapshot's name, or paths of .trace files and directories. A "
+                  "path has a / or "
                   "ends in .trace. Default: default")
       ->type_name("");
   AddSelection(verb);
@@ -207,10 +210,44 @@ void CommandLine::AddRun() {
   AddJson(env);
 }
 
+void CommandLine::AddRules(CLI::App& verb) {
+  constexpr char kGroup[] =
+      "Snapshots (a rule may end in its own settings, as in step=1s,before=1min)";
+  const auto adder = [this](const char* flag, v1::Rule::Kind kind) {
+    return [this, flag, kind](const std::string& text) {
+      invocation_.rules.push_back(OrThrow(flag, ParseRule(kind, text)));
+    };
+  };
+  AddRepeated(verb, kGroup, "--on-trigger", "GLOB", "When a program fires this trigger",
+              adder("--on-trigger", v1::Rule::TRIGGER));
+  AddRepeated(verb, kGroup, "--on-slow", "[GLOB=]DURATION", "When a span or a launch lasts longer",
+              adder("--on-slow", v1::Rule::SLOW));
+  verb.add_flag("--on-death", "When a process dies with spans or launches open")
+      ->group(kGroup)
+      ->each([add = adder("--on-death", v1::Rule::DEATH)](const std::string& text) {
+        add(text.find('=') == text.npos ? "" : text);
+      });
+  v1::Rule* all = &invocation_.rule_defaults;
+  AddDurationOption(verb, "--before", "Time to keep before. Default: 10s", [=](int64_t ns) {
+    all->set_before_ns(ns);
+  })->group(kGroup);
+  AddDurationOption(verb, "--after", "Time to keep after. Default: 1s", [=](int64_t ns) {
+    all->set_after_ns(ns);
+  })->group(kGroup);
+  AddDurationOption(verb, "--interval",
+                    "Least time between two, for a rule and a user. Default: 60s",
+                    [=](int64_t ns) { all->set_min_interval_ns(ns); })
+      ->group(kGroup);
+  AddSizeOption(verb, "--budget", "Disk space, for a rule and a user. Default: 256MiB",
+                [=](uint64_t bytes) { all->set_max_bytes(bytes); })
+      ->group(kGroup);
+}
+
 void CommandLine::AddControlVerbs() {
   CLI::App& start = AddVerb(
       "start", "Start a session",
-      "  tracectl start\n  tracectl start night --max-size 4GiB --max-age 12h --process 'train*'",
+      "  tracectl start\n  tracectl start night --max-size 4GiB --max-age 12h --process 'train*'\n"
+      "  tracectl start --on-death --on-trigger 'nan*' --on-slow step=5min,before=1min",
       Start);
   AddName(start);
   AddLimits(start, "1GiB");
@@ -218,17 +255,27 @@ void CommandLine::AddControlVerbs() {
       ->excludes(
           start.add_flag("--replace", invocation_.replace, "If NAME exists, delete it first"));
   AddSelection(start);
+  AddRules(start);
   AddJson(start);
 
   CLI::App& stop = AddVerb("stop", "Stop a session, keeping its data",
                            "  tracectl stop\n  tracectl stop night", Stop);
   AddName(stop);
   AddJson(stop);
-  CLI::App& remove =
-      AddVerb("delete", "Delete a stopped session and its data", "  tracectl delete night", Delete);
+  CLI::App& snapshot = AddVerb(
+      "snapshot", "Keep a window of a session safe from eviction",
+      "  tracectl snapshot --last 30s\n  tracectl snapshot night --name before-upgrade", Snapshot);
+  AddName(snapshot);
+  snapshot.add_option("--name", invocation_.snapshot_name, "The snapshot's. Default: NAME.snapN")
+      ->type_name("NAME");
+  AddSelection(snapshot);
+  AddWindow(snapshot);
+  AddJson(snapshot);
+  CLI::App& remove = AddVerb("delete", "Delete a stopped session, or a snapshot",
+                             "  tracectl delete night", Delete);
   AddName(remove, /*required=*/true);
   AddJson(remove);
-  AddJson(AddVerb("list", "List the sessions", "  tracectl list --json", List));
+  AddJson(AddVerb("list", "List the sessions and snapshots", "  tracectl list --json", List));
   AddJson(AddVerb("status", "Show the daemon, its processes, sessions and losses",
                   "  tracectl status", Status));
 }

@@ -42,7 +42,9 @@ absl::StatusOr<Source> Source::Open(const Invocation& invocation) {
     if (!names.empty() && access(name.c_str(), F_OK) == 0) {
       const auto listed = daemon.ok() ? (*daemon)->List().value_or(v1::ListSessionsResponse())
                                       : v1::ListSessionsResponse();
-      if (std::ranges::count(listed.sessions(), name, &v1::Session::name) == 0) {
+      if (std::ranges::count(listed.sessions(), name, &v1::Session::name) +
+              std::ranges::count(listed.snapshots(), name, &v1::Snapshot::name) ==
+          0) {
         return absl::NotFoundError(absl::StrCat(
             "there is no session \"", name, "\". To read the file or directory, write ./", name));
       }
@@ -87,6 +89,16 @@ absl::Status Source::Query(v1::QueryRequest request,
   *request.mutable_scope() = scope_;
   return daemon_ ? daemon_->Query(request, WithProgress(sink))
                  : query::Query(*files_, request, WithProgress(sink));
+}
+
+absl::StatusOr<v1::Snapshot> Source::TakeSnapshot(const std::string& name) const {
+  if (!daemon_)
+    return absl::InvalidArgumentError(
+        "a snapshot is taken of a session. To cut a file, use `tracectl convert`.");
+  v1::TakeSnapshotRequest request;
+  *request.mutable_scope() = scope_;
+  request.set_name(ValidUtf8(name));
+  return daemon_->TakeSnapshot(request);
 }
 
 absl::Status Source::Save(v1::SaveRequest::Format format,

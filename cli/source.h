@@ -20,6 +20,7 @@ class Source {
   absl::Status Query(v1::QueryRequest request, const query::Sink<v1::QueryResponse>& sink) const;
   absl::Status Save(v1::SaveRequest::Format format,
                     const query::Sink<v1::SaveResponse>& sink) const;
+  absl::StatusOr<v1::Snapshot> TakeSnapshot(const std::string& name) const;
 
  private:
   absl::StatusOr<v1::Info> Info(const v1::Scope& scope) const;

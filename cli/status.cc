@@ -4,6 +4,7 @@
 #include "cli/json.h"
 #include "cli/output.h"
 #include "cli/processes.h"
+#include "cli/rules.h"
 #include "cli/times.h"
 #include "cli/verbs.h"
 
@@ -28,7 +29,24 @@ void PrintSessions(const google::protobuf::RepeatedPtrField<v1::Session>& sessio
   for (const v1::Session& session : sessions) {
     if (!session.problem().empty())
       Print(absl::StrCat(session.name(), ": ", Printable(session.problem()), "\n"));
+    for (const v1::Rule& rule : session.rules())
+      Print(absl::StrCat(session.name(), ": ", Printable(DescribeRule(rule)), "\n"));
+    if (session.snapshots_skipped() != 0)
+      Print(absl::StrCat(session.name(), ": rate limits skipped ",
+                         FormatCount(session.snapshots_skipped(), "snapshot", "snapshots"), "\n"));
   }
+}
+
+void PrintSnapshots(const v1::ListSessionsResponse& list) {
+  Table table({"<snapshot", "<taken", "length", "size", "<cause"});
+  for (const v1::Snapshot& snapshot : list.snapshots()) {
+    table.Add({snapshot.name(), FormatWallTime(snapshot.taken_unix_ns()).substr(0, 19),
+               Duration(snapshot.to_ns() - snapshot.from_ns()), FormatBytes(snapshot.bytes()),
+               snapshot.cause()});
+  }
+  if (table.size() == 0) return;
+  Print("\n");
+  table.Print();
 }
 
 void PrintClients(const v1::DaemonStatus& status) {
@@ -61,6 +79,7 @@ absl::Status List(const Invocation& invocation) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Daemon> daemon, Daemon::Find());
   ASSIGN_OR_RETURN(const v1::ListSessionsResponse list, daemon->List());
   invocation.json ? PrintJson(list) : PrintSessions(list.sessions());
+  if (!invocation.json) PrintSnapshots(list);
   return absl::OkStatus();
 }
 

@@ -26,6 +26,9 @@ struct Invocation {
   TimeFlag to;
 
   v1::Limits limits;
+  std::vector<v1::Rule> rules;
+  v1::Rule rule_defaults;
+  std::string snapshot_name;
   bool resume = false;
   bool replace = false;
 
@@ -43,6 +46,7 @@ struct Invocation {
 
 absl::Status Start(const Invocation& invocation);
 absl::Status Stop(const Invocation& invocation);
+absl::Status Snapshot(const Invocation& invocation);
 absl::Status Delete(const Invocation& invocation);
 absl::Status List(const Invocation& invocation);
 absl::Status Status(const Invocation& invocation);

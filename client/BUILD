@@ -35,6 +35,6 @@ tracer_library(
 tracer_shared_library(
     name = "libtracer.so.1",
     exports = "exports.lds",
-    linkopts = ["-Wl,--undefined=tracer_site_poll"],
+    linkopts = ["-Wl,--undefined=tracer_site_poll,--undefined=tracer_capture_start"],
     deps = [":tracer"],
 )

@@ -203,6 +203,11 @@ void tracer_set_rank(int64_t rank) {
   ChangeLabels([rank](abi::Labels& labels) { labels.rank = rank; });
 }
 
+int64_t tracer_get_rank() {
+  const Process* process = ReadyProcess();
+  return process == nullptr ? -1 : abi::Load(process->labels.rank);
+}
+
 void tracer_set_notice(const char* notice) {
   ChangeLabels([notice](abi::Labels& labels) { CopyLabel(labels.notice, notice); });
 }
@@ -281,12 +286,20 @@ tracer_schema tracer_schema_register(tracer_category category, const tracer_fiel
   return Describe(category, schema, count * sizeof(abi::SchemaField));
 }
 
-void tracer_blob(tracer_schema schema, const char* name, const void* data, size_t size) {
+uint64_t tracer_blob(tracer_schema schema, const char* name, const void* data, size_t size) {
+  Process* process = Recording(schema);
+  if (process == nullptr) return 0;
+  const abi::BlobPayload payload{static_cast<uint32_t>(schema >> 32)};
   tracer_arg bytes = tracer_arg_text(nullptr, static_cast<const char*>(data), data ? size : 0);
   bytes.type = static_cast<uint32_t>(abi::ArgType::kBytes);
-  const abi::BlobPayload payload{static_cast<uint32_t>(schema >> 32)};
-  EmitPayload(schema, Kind::kBlob, payload, name, &bytes, 1);
+  Record record{.kind = Kind::kBlob, .category = CategoryOf(schema), .args = {&bytes, 1}};
+  NameAtRunTime(*process, record, name);
+  Attach(record, payload);
+  const bool has_counter = Write(*process, record) && process->clock == abi::Clock::kCounter;
+  return has_counter ? tracer_this_thread.cursor->last_tick : 0;
 }
+
+uint64_t tracer_read_counter() { return tracer_abi_ticks(); }
 
 tracer_device tracer_device_register(tracer_category runtime, const tracer_device_info* info) {
   if (info == nullptr) return 0;

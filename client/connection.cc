@@ -160,6 +160,20 @@ void PollIfDue(Process& process) {
   if (now >= abi::Load(process.local->next_poll_ns)) Poll(process, now);
 }
 
+int ConnectAgain(Process& process) {
+  const Lock lock(process);
+  if (InVforkChild(process)) return -1;
+  if (!IsConnected(process)) Connect(process, /*ring_is_ours=*/true);
+  int socket = -1;
+  for (size_t i = 0; i < process.runtime_dirs.count && socket < 0; ++i) {
+    const abi::RuntimeDirs::Dir& dir = process.runtime_dirs.dirs[i];
+    const int dir_fd = Open(AT_FDCWD, dir.path.text, O_PATH | O_DIRECTORY);
+    if (dir_fd >= 0) socket = Dial(dir, dir_fd);
+    Close(dir_fd);
+  }
+  return socket;
+}
+
 void Nudge(Process& process) {
   if (!Send(process.socket.Get(), abi::MessageType::kNudge, 0) && errno != EAGAIN) {
     abi::Store(process.local->next_poll_ns, 0);

@@ -14,6 +14,9 @@ Process* ReadyProcess();
 // threads that have ended. Cheap otherwise.
 void PollIfDue(Process& process);
 
+// Joins a daemon now if need be, and returns a second connection to it, or -1.
+int ConnectAgain(Process& process);
+
 // Asks the daemon to look at the ring now. Requires the lock.
 void Nudge(Process& process);
 

@@ -9,6 +9,7 @@ tracer_binary(
     visibility = ["//visibility:public"],
     deps = [
         "//base:flags",
+        "//daemon/capture",
         "//daemon/service",
         "//daemon/session",
     ],

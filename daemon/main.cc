@@ -14,6 +14,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "client/abi/socket.h"
+#include "daemon/capture/captures.h"
 #include "daemon/options.h"
 #include "daemon/service/server.h"
 
@@ -74,7 +75,7 @@ v1::DaemonStatus Identity(const Options& options) {
   return identity;
 }
 
-void RunUntil(const bool& ending, const Served& parts) {
+void RunUntil(const bool& ending, const Served& parts, Captures& captures) {
   int64_t next_poll_ns = 0;
   for (bool busy = false; !ending; busy = parts.producers.DrainBusy()) {
     int64_t now_ns = ClockNs(CLOCK_MONOTONIC);
@@ -85,6 +86,7 @@ void RunUntil(const bool& ending, const Served& parts) {
       now_ns = next_poll_ns;  // the poll may have found rings that need more turns
     }
     parts.loop.RunOnce(busy ? 0 : static_cast<int>((next_poll_ns - now_ns + 999'999) / 1'000'000));
+    captures.Serve();
   }
 }
 
@@ -103,14 +105,17 @@ absl::Status Run(const Options& options) {
   EventLoop loop;
   // Sessions are destroyed first, which producers allow: they write nothing when they go.
   Producers producers(loop, clock, instance, options.user_limits);
-  Sessions sessions(options.data_dir, options.runtime_dir, instance, context, producers);
+  Snapshots snapshots(options.data_dir);
+  Sessions sessions(options.data_dir, options.runtime_dir, instance, context, producers, snapshots);
+  Captures captures(options.data_dir, context, producers, options.user_limits.capture_bytes);
   Readers readers(options.stall_ns);
   RETURN_IF_ERROR(sessions.Recover());
   ASSIGN_OR_RETURN(Fd clients,
                    Listen(options.runtime_dir, abi::kClientSocket, SOCK_SEQPACKET, 0666));
-  producers.Listen(std::move(clients));
+  producers.Listen(std::move(clients), captures);
   ASSIGN_OR_RETURN(Fd control, ListenForControl(options));
-  const Served served{loop, sessions, producers, readers, context.syncer, Identity(options)};
+  const Served served{loop,    sessions,       producers,        snapshots,
+                      readers, context.syncer, Identity(options)};
   std::unique_ptr<Server> server = Server::Start(std::move(control), served);
 
   const bool is_private = options.lifeline_fd >= 0;
@@ -126,7 +131,7 @@ absl::Status Run(const Options& options) {
     bool ending = false;
     const EventLoop::Watch on_signal(loop, std::move(signals), [&] { ending = true; });
     const EventLoop::Watch on_lifeline(loop, Fd(options.lifeline_fd), [&] { ending = true; });
-    RunUntil(ending, served);
+    RunUntil(ending, served, captures);
   }
   server.reset();
   if (is_private) {

@@ -68,6 +68,9 @@ Options ParseOptions(int argc, char** argv) {
   AddSizeOption(app, "--max-ring-bytes-per-user",
                 "Counts whole rings, used or not. Default: 128GiB",
                 [&](uint64_t bytes) { options.user_limits.ring_bytes = bytes; });
+  AddSizeOption(app, "--max-capture-bytes-per-user",
+                "For programs that capture themselves; 0 forbids it. Default: 16GiB",
+                [&](uint64_t bytes) { options.user_limits.capture_bytes = bytes; });
   AddDurationOption(app, "--stall-timeout",
                     "How long a stalled read may keep evicted data. Default: 30s",
                     [&](int64_t ns) { options.stall_ns = ns; });

@@ -173,6 +173,7 @@ absl::StatusOr<v1::Info> Info(const storage::Source& source, const v1::Scope& sc
   info.set_name(ValidUtf8(session.name));
   info.set_host(ValidUtf8(session.host));
   info.set_boot_id(ValidUtf8(session.boot_id));
+  info.set_cause(ValidUtf8(session.snapshot.cause));
   info.set_running(session.running);
   info.set_end_ns(session.end_ns);
   info.set_bytes(source.bytes());

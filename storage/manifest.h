@@ -11,7 +11,7 @@
 namespace tracer::storage {
 
 inline constexpr char kManifestName[] = "manifest";
-inline constexpr size_t kManifestSlotBytes = 32 << 10;
+inline constexpr size_t kManifestSlotBytes = 40 << 10;
 inline constexpr size_t kManifestBytes = 2 * kManifestSlotBytes;
 
 // Holds a lock on the file for as long as it lives.

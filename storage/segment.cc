@@ -65,7 +65,7 @@ absl::StatusOr<Segment> Segment::Recover(const std::string& path, const SessionI
     // The new index would hide it.
     closing.AddLoss({Loss::kDamaged, 0, segment.span_.from_ns, segment.span_.to_ns, 0, "", path});
   }
-  segment.Seal(closing, syncer);
+  segment.Seal(closing, &syncer);
   return segment;
 }
 
@@ -88,7 +88,7 @@ absl::Status Segment::Append(std::string_view frame) {
   return absl::OkStatus();
 }
 
-void Segment::Seal(const SessionInfo& info, Worker& syncer) {
+void Segment::Seal(const SessionInfo& info, Worker* syncer) {
   if (!is_open()) return;
   SessionInfo closing = info;
   closing.holder = SessionInfo::Holder::kSegment;
@@ -101,7 +101,8 @@ void Segment::Seal(const SessionInfo& info, Worker& syncer) {
   } else {
     std::ignore = ftruncate(fd_.get(), static_cast<off_t>(size_));
   }
-  syncer.Add([fd = std::make_shared<Fd>(std::move(fd_))] { fsync(fd->get()); });
+  const auto fd = std::make_shared<Fd>(std::move(fd_));
+  if (syncer != nullptr) syncer->Add([fd] { fsync(fd->get()); });
 }
 
 void Segment::Remove(Worker& syncer) {

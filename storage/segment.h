@@ -32,7 +32,8 @@ class Segment {
   absl::Status Append(std::string_view frame);
 
   // A segment that has no room for its index is still whole: readers rebuild the index.
-  void Seal(const SessionInfo& info, Worker& syncer);
+  // With no `syncer` it is not synced.
+  void Seal(const SessionInfo& info, Worker* syncer);
 
   // The name goes at once; `syncer` does the slow freeing of the space.
   void Remove(Worker& syncer);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "storage/loss.h"
+#include "storage/rule.h"
 #include "storage/selection.h"
 
 namespace tracer::storage {
@@ -51,6 +52,8 @@ struct SessionInfo {
   Window window;  // narrower in a file that was saved with one
   Selection selection;
   Limits limits;
+  std::vector<Rule> rules;
+  SnapshotOrigin snapshot;
   std::vector<Loss> losses;  // those that no block holds
 
   uint64_t segment;    // in a segment, its number. In the manifest, the last that was evicted
@@ -62,7 +65,7 @@ struct SessionInfo {
 
   void Fields(auto& io) {
     io(holder, id, revision, name, host, boot_id, start_wall_ns, Time(end_ns), running, window,
-       selection, limits, losses, segment, Time(follows_ns), resume);
+       selection, limits, rules, snapshot, losses, segment, Time(follows_ns), resume);
   }
 };
 

@@ -32,7 +32,7 @@ SessionStore::SessionStore(std::string directory, Manifest manifest, SessionInfo
       last_number_(info_.segment) {}
 
 absl::StatusOr<SessionStore> SessionStore::Create(const std::string& directory, SessionInfo info,
-                                                  Worker& syncer) {
+                                                  Worker& syncer, bool durable) {
   RETURN_IF_ERROR(MakeDirectories(directory, 0700));
   absl::StatusOr<Manifest> manifest = Manifest::Open(directory);
   absl::Status status = manifest.ok() ? manifest->Write(info) : manifest.status();
@@ -42,6 +42,7 @@ absl::StatusOr<SessionStore> SessionStore::Create(const std::string& directory, 
     return status;
   }
   SessionStore store(directory, *std::move(manifest), std::move(info), syncer);
+  store.durable_ = durable;
   store.SyncDirectory();
   return store;
 }
@@ -158,7 +159,7 @@ void SessionStore::Seal(User& user) {
   if (user.segments.empty() || !user.segments.back().is_open()) return;
   Segment& segment = user.segments.back();
   user.bytes -= segment.bytes();
-  segment.Seal(info_, *syncer_);
+  segment.Seal(info_, durable_ ? syncer_ : nullptr);
   user.bytes += segment.bytes();
   user.sealed_ns = std::max(user.sealed_ns, segment.span().to_ns);
   ++user.generation;
@@ -168,11 +169,22 @@ void SessionStore::Seal(User& user) {
 void SessionStore::EvictOldest(User& user) {
   Segment& segment = user.segments.front();
   const Window span = segment.span();
-  if (segment.records() != 0) {
-    info_.AddLoss({Loss::kEvicted, segment.records(), span.from_ns, span.to_ns});
-  }
-  if (segment.dropped() != 0) {
-    info_.AddLoss({Loss::kDropped, segment.dropped(), span.from_ns, span.to_ns});
+  const auto count_in = [&](SessionInfo& info) {
+    if (segment.records() != 0)
+      info.AddLoss({Loss::kEvicted, segment.records(), span.from_ns, span.to_ns});
+    if (segment.dropped() != 0)
+      info.AddLoss({Loss::kDropped, segment.dropped(), span.from_ns, span.to_ns});
+  };
+  count_in(info_);
+  if (held_) {
+    const auto file =
+        span.to_ns >= held_->from_ns ? TraceFile::Open(segment.path()).value_or(nullptr) : nullptr;
+    if (file != nullptr) {
+      held_->files.push_back(file);
+      held_->bytes += file->size();
+    } else {
+      count_in(held_->info);
+    }
   }
   info_.segment = segment.number();
   SaveInfo().IgnoreError();  // the limit has to hold regardless
@@ -211,6 +223,7 @@ void SessionStore::SealAll() {
 absl::Status SessionStore::SaveInfo() { return manifest_.Write(info_); }
 
 void SessionStore::SyncDirectory() {
+  if (!durable_) return;
   syncer_->Add([directory = directory_] {
     for (const char* name : {kManifestName, ".", ".."}) {
       if (const auto fd = OpenFile(absl::StrCat(directory, "/", name), O_RDONLY); fd.ok()) {
@@ -228,6 +241,11 @@ absl::StatusOr<std::vector<std::shared_ptr<TraceFile>>> SessionStore::OpenSegmen
     }
   }
   return files;
+}
+
+void SessionStore::Hold(int64_t from_ns) {
+  if (!held_) held_ = {from_ns, info_};
+  held_->from_ns = std::min(held_->from_ns, from_ns);
 }
 
 SessionStore::Totals SessionStore::totals() const {

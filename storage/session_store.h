@@ -33,8 +33,17 @@ class SessionStore {
     uint64_t evicted;
   };
 
+  // Evicted segments that a snapshot still needs.
+  struct Held {
+    int64_t from_ns;
+    SessionInfo info;  // with the losses that it would have if they had not been evicted
+    std::vector<std::shared_ptr<TraceFile>> files;
+    uint64_t bytes;
+  };
+
+  // Unless `durable`, nothing is synced.
   static absl::StatusOr<SessionStore> Create(const std::string& directory, SessionInfo info,
-                                             Worker& syncer);
+                                             Worker& syncer, bool durable = true);
 
   // Seals what was left open, and gives the last intact block of each stream that has not ended.
   static absl::StatusOr<SessionStore> Recover(const std::string& directory, Worker& syncer,
@@ -61,6 +70,10 @@ class SessionStore {
   // The segments as they are now. They stay readable after eviction.
   absl::StatusOr<std::vector<std::shared_ptr<TraceFile>>> OpenSegments() const;
 
+  // From now until the result is reset, segments that reach `from_ns` go there when evicted.
+  void Hold(int64_t from_ns);
+  std::optional<Held>& held() { return held_; }
+
   Totals totals() const;
 
   // Deletes the directory.
@@ -86,6 +99,8 @@ class SessionStore {
   Manifest manifest_;
   SessionInfo info_;
   Worker* syncer_;
+  bool durable_ = true;
+  std::optional<Held> held_;
   std::map<uint32_t, User> users_;
   uint64_t last_number_ = 0;
 };

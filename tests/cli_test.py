@@ -180,7 +180,9 @@ class ErrorsTest(Case):
         self.assert_fails("--output", "save", status=2)
 
     def test_every_verb_has_help_with_examples(self):
-        for verb in "start stop save run status list delete info query stats convert env".split():
+        for (
+            verb
+        ) in "start stop save run status list delete info query stats convert env snapshot".split():
             self.assertRegex(self.ctl(verb, "--help").stdout, f"Examples:\n +tracectl {verb}")
 
     def test_no_daemon(self):

@@ -47,7 +47,7 @@ struct LongHeader {
 };
 
 // The values are those of the public tracer_arg_type.
-enum class ArgType : uint8_t { kInt = 1, kUint, kDouble, kBool, kHex, kString, kBytes };
+enum class ArgType : uint8_t { kInt = 1, kUint, kDouble, kBool, kHex, kString, kBytes, kBinary };
 
 // Followed by the value (a word, or `size` bytes for text and bytes) and then the key.
 struct ArgHeader {

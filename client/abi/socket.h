@@ -24,6 +24,10 @@ inline constexpr uint32_t kMessageMagic = 0x52435254;  // "TRCR"
 enum class MessageType : uint16_t {
   kHello = 1,  // first; carries the memfd, unless this daemon already holds the ring
   kNudge = 2,  // the ring is filling, or its labels changed
+  // See capture.h.
+  kCaptureStart = 3,
+  kCaptureStop = 4,
+  kCaptureWrite = 5,
 };
 
 // The first 8 bytes keep their meaning in every version. Messages may grow at the end, and a

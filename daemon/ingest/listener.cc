@@ -23,13 +23,13 @@ constexpr size_t kMostFdsInMessage = 253;  // the kernel's SCM_MAX_FD
 
 struct Received {
   ssize_t size;
-  abi::Message message;
+  abi::CaptureRequest request;  // the longest message; the others are its head alone
   std::vector<Fd> fds;
 };
 
 Received Receive(int socket) {
   Received received{};
-  iovec data{&received.message, sizeof(received.message)};
+  iovec data{&received.request, sizeof(received.request)};
   // Room for all, or the kernel would close the rest on this thread.
   alignas(cmsghdr) char control[CMSG_SPACE(kMostFdsInMessage * sizeof(int))];
   msghdr header{
@@ -45,16 +45,22 @@ Received Receive(int socket) {
   return received;
 }
 
+bool IsRequest(const Received& received) {
+  const abi::Message& head = received.request.head;
+  return head.magic == abi::kMessageMagic && head.type >= abi::MessageType::kCaptureStart &&
+         head.type <= abi::MessageType::kCaptureWrite;
+}
+
 bool IsMemoryFile(const Fd& fd) { return fcntl(fd.get(), F_GET_SEALS) >= 0; }
 
 std::string ProblemWithHello(const Received& received) {
-  const abi::Message& message = received.message;
+  const abi::Message& message = received.request.head;
   if (message.magic == abi::kMessageMagic && message.version > abi::kRingVersion) {
     return absl::StrFormat("its ring has layout %d, and this daemon reads %d. Upgrade tracerd",
                            message.version, abi::kRingVersion);
   }
   if (message.magic != abi::kMessageMagic || message.type != abi::MessageType::kHello ||
-      received.size != sizeof(message)) {
+      std::cmp_less(received.size, sizeof(message))) {
     return "its first message is not a hello";
   }
   if (received.fds.size() > 1 || !std::ranges::all_of(received.fds, IsMemoryFile)) {
@@ -79,10 +85,12 @@ absl::StatusOr<Fd> Listen(const std::string& directory, const char* name, int ty
   return fd;
 }
 
-Listener::Listener(EventLoop& loop, Fd socket, size_t most_per_user, Receiver& receiver)
+Listener::Listener(EventLoop& loop, Fd socket, size_t most_per_user, Receiver& receiver,
+                   Requests& requests)
     : loop_(loop),
       most_per_user_(most_per_user),
       receiver_(receiver),
+      requests_(requests),
       socket_(loop, std::move(socket), [this] { Accept(kAcceptsPerTurn); }) {}
 
 void Listener::Accept(size_t most) {
@@ -105,7 +113,6 @@ void Listener::Accept(size_t most) {
     const ConnectionId id = ++last_id_;
     if (!problem.empty()) {
       receiver_.OnHello(id, {.peer = peer, .problem = problem});
-      receiver_.OnClosed(id);
       std::vector<Fd> refused;
       refused.push_back(std::move(fd));
       CloseElsewhere(std::move(refused), nullptr);
@@ -126,20 +133,25 @@ void Listener::Read(ConnectionId id) {
   for (size_t i = 0; i < kMessagesPerTurn; ++i) {
     Received received = Receive(connection.watch->fd());
     if (received.size < 0 && errno == EAGAIN) return;
-    if (received.size > 0 && !std::exchange(connection.greeted, true)) {
-      Hello hello{connection.peer, received.message.ring_id, Fd(), ProblemWithHello(received)};
+    if (IsRequest(received) && (connection.makes_requests || !connection.greeted)) {
+      connection.greeted = connection.makes_requests = true;
+      requests_.OnRequest(id, connection.peer, connection.watch->fd(), received.request);
+    } else if (received.size > 0 && !std::exchange(connection.greeted, true)) {
+      Hello hello{connection.peer, received.request.head.ring_id, Fd(), ProblemWithHello(received)};
       if (hello.problem.empty() && !received.fds.empty())
         hello.ring = std::move(std::exchange(received.fds, {})[0]);
       receiver_.OnHello(id, std::move(hello));
-    } else if (received.message.type == abi::MessageType::kNudge) {
+    } else if (received.request.head.type == abi::MessageType::kNudge) {
       receiver_.OnNudge(id);
     }
     if (received.size > 0 && std::ranges::all_of(received.fds, IsMemoryFile)) continue;
     // An empty message looks like the end, and more may lie behind it.
     received.fds.push_back(connection.watch->Release());
-    CloseElsewhere(std::move(received.fds), std::move(connection.token));
+    CloseElsewhere(std::move(received.fds), connection.token);
+    Token token = std::move(connection.token);
     connections_.erase(found);
-    receiver_.OnClosed(id);
+    requests_.OnClosed(id);
+    receiver_.OnClosed(id, std::move(token));
     return;
   }
 }

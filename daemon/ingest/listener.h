@@ -9,6 +9,7 @@
 #include <string>
 
 #include "base/files.h"
+#include "client/abi/capture.h"
 #include "daemon/ingest/event_loop.h"
 
 namespace tracer::daemon {
@@ -27,6 +28,8 @@ struct Hello {
 class Listener {
  public:
   using ConnectionId = uint64_t;
+  // A user's has a copy for each connection that is open or still being closed.
+  using Token = std::shared_ptr<void>;
 
   class Receiver {
    public:
@@ -34,10 +37,21 @@ class Listener {
     // At most once for a connection.
     virtual void OnHello(ConnectionId connection, Hello hello) = 0;
     virtual void OnNudge(ConnectionId connection) = 0;
+    // The connection counts against its user for as long as `token` is kept.
+    virtual void OnClosed(ConnectionId connection, Token token) = 0;
+  };
+
+  // For connections that start with a request in place of a hello.
+  class Requests {
+   public:
+    virtual ~Requests() = default;
+    virtual void OnRequest(ConnectionId connection, const ucred& peer, int socket,
+                           const abi::CaptureRequest& request) = 0;
     virtual void OnClosed(ConnectionId connection) = 0;
   };
 
-  Listener(EventLoop& loop, Fd socket, size_t most_per_user, Receiver& receiver);
+  Listener(EventLoop& loop, Fd socket, size_t most_per_user, Receiver& receiver,
+           Requests& requests);
 
   // When it returns, every hello that was sent before the call has been passed on.
   void CatchUp();
@@ -46,13 +60,11 @@ class Listener {
   void Read(ConnectionId id);
 
  private:
-  // A user's has a copy for each connection that is open or still being closed.
-  using Token = std::shared_ptr<void>;
-
   struct Connection {
     Token token;
     ucred peer{};
     bool greeted = false;
+    bool makes_requests = false;
     std::optional<EventLoop::Watch> watch;
   };
 
@@ -61,6 +73,7 @@ class Listener {
   EventLoop& loop_;
   size_t most_per_user_;
   Receiver& receiver_;
+  Requests& requests_;
   EventLoop::Watch socket_;
   std::map<ConnectionId, Connection> connections_;
   std::map<uid_t, Token> tokens_;

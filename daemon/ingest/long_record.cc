@@ -1,6 +1,7 @@
 #include "daemon/ingest/long_record.h"
 
 #include <algorithm>
+#include <bitset>
 
 #include "absl/strings/str_cat.h"
 #include "daemon/ingest/ring.h"
@@ -83,13 +84,20 @@ void LongRecord::ExpandBlob(std::string_view schema) {
       bytes = bytes.substr(0, field.count);
       storage::AppendArg(args_, {type, name, 0, bytes.substr(0, bytes.find('\0'))});
     }
-    if (!IsNumber(field.type) || field.size == 0 || field.size > 8) continue;
+    const bool is_binary = field.type == abi::ArgType::kBinary;
+    if ((!IsNumber(field.type) && !is_binary) || field.size == 0 || field.size > 8) continue;
     const size_t count =
         std::min<size_t>(std::max<size_t>(field.count, 1), bytes.size() / field.size);
     for (size_t i = 0; i < count && args_.size() < kMostExpandedBytes; ++i) {
       const std::string key = field.count > 1 ? absl::StrCat(name, "[", i, "]") : name;
-      storage::AppendArg(args_,
-                         {type, key, Widen(field.type, bytes.substr(i * field.size, field.size))});
+      const uint64_t bits = Widen(field.type, bytes.substr(i * field.size, field.size));
+      if (is_binary) {
+        storage::AppendArg(
+            args_, {Arg::kString, key, 0,
+                    "0b" + std::bitset<64>(bits).to_string().substr(std::countl_zero(bits | 1))});
+      } else {
+        storage::AppendArg(args_, {type, key, bits});
+      }
     }
   }
 }

@@ -27,6 +27,8 @@ class Ring {
   uint64_t id() const { return id_; }
   uint64_t bytes() const { return view_.chunk_count * abi::kChunkBytes; }
 
+  bool has_exit_mark() const { return abi::Load(view_.header().exited) != 0; }
+
   // Sets the fields that the process chooses itself. Returns false if they are as last time.
   bool ReadLabels(storage::Process& process);
 

@@ -8,6 +8,7 @@
 namespace tracer::daemon {
 namespace {
 
+constexpr int64_t kSecond = 1'000'000'000;
 constexpr size_t kMostClientsListed = 4096;
 // Leaves room in a message for the sessions.
 constexpr size_t kMostClientBytes = 1 << 20;
@@ -25,10 +26,20 @@ absl::StatusOr<StartOptions> FromMessage(const v1::StartSessionRequest& request)
   if (request.has_selection()) options.selection = query::FromMessage(request.selection());
   if (limits.has_max_bytes()) options.max_bytes = limits.max_bytes();
   if (limits.has_max_age_ns()) options.max_age_ns = limits.max_age_ns();
+  for (const v1::Rule& rule : request.rules()) {
+    if (rule.kind() < v1::Rule::TRIGGER || rule.kind() > v1::Rule::SLOW)
+      return absl::InvalidArgumentError("a rule has a kind that this daemon does not know.");
+    options.rules.push_back({static_cast<storage::Rule::Kind>(rule.kind()), rule.name(),
+                             rule.limit_ns(),
+                             rule.has_before_ns() ? rule.before_ns() : 10 * kSecond,
+                             rule.has_after_ns() ? rule.after_ns() : kSecond,
+                             rule.has_min_interval_ns() ? rule.min_interval_ns() : 60 * kSecond,
+                             rule.has_max_bytes() ? rule.max_bytes() : 256 << 20});
+  }
   return options;
 }
 
-v1::Session Describe(Session& session, const Producers& producers) {
+v1::Session Describe(Session& session, const Producers& producers, const Snapshots& snapshots) {
   const storage::SessionInfo info = session.CurrentInfo();
   const storage::SessionStore::Totals totals = session.store().totals();
   v1::Session message;
@@ -46,7 +57,32 @@ v1::Session Describe(Session& session, const Producers& producers) {
   message.set_dropped(totals.dropped);
   message.set_evicted(totals.evicted);
   message.set_gaps(std::ranges::count_if(info.losses, &storage::Loss::is_gap));
-  message.set_problem(ValidUtf8(session.problem()));
+  message.set_problem(
+      ValidUtf8(session.problem().empty() ? snapshots.ProblemOf(info.name) : session.problem()));
+  message.set_snapshots_skipped(session.snapshots_skipped());
+  for (const storage::Rule& rule : info.rules) {
+    v1::Rule& copy = *message.add_rules();
+    copy.set_kind(static_cast<v1::Rule::Kind>(rule.kind));
+    copy.set_name(rule.name);
+    copy.set_limit_ns(rule.limit_ns);
+    copy.set_before_ns(rule.before_ns);
+    copy.set_after_ns(rule.after_ns);
+    copy.set_min_interval_ns(rule.min_interval_ns);
+    copy.set_max_bytes(rule.max_bytes);
+  }
+  return message;
+}
+
+v1::Snapshot Describe(const Snapshots::Entry& snapshot) {
+  v1::Snapshot message;
+  message.set_name(ValidUtf8(snapshot.name));
+  message.set_session(ValidUtf8(snapshot.origin.session));
+  message.set_cause(ValidUtf8(snapshot.origin.cause));
+  message.set_taken_unix_ns(snapshot.origin.wall_ns);
+  message.set_start_unix_ns(snapshot.start_wall_ns);
+  message.set_from_ns(snapshot.window.from_ns);
+  message.set_to_ns(snapshot.window.to_ns);
+  message.set_bytes(snapshot.bytes);
   return message;
 }
 

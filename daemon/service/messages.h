@@ -16,7 +16,8 @@ inline std::string NameOrDefault(const std::string& name) {
 
 absl::StatusOr<StartOptions> FromMessage(const v1::StartSessionRequest& request);
 
-v1::Session Describe(Session& session, const Producers& producers);
+v1::Session Describe(Session& session, const Producers& producers, const Snapshots& snapshots);
+v1::Snapshot Describe(const Snapshots::Entry& snapshot);
 
 void AddClients(std::vector<ClientStatus> clients, v1::DaemonStatus& status);
 

@@ -3,7 +3,6 @@
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/server_posix.h>
-#include <sys/resource.h>
 
 #include <future>
 
@@ -18,7 +17,6 @@ namespace {
 using grpc::ServerContext;
 
 constexpr int kLargestRequestBytes = 256 << 10;
-constexpr int kReaderNiceness = 10;
 
 grpc::Status ToGrpc(const absl::Status& status) {
   return {static_cast<grpc::StatusCode>(status.code()), ValidUtf8(std::string(status.message()))};
@@ -56,7 +54,7 @@ class Api final : public Server, v1::Tracer::Service {
     return ToGrpc(served_.loop.Call([&]() -> absl::Status {
       ASSIGN_OR_RETURN(const StartOptions options, FromMessage(*request));
       ASSIGN_OR_RETURN(Session* const session, served_.sessions.Start(options));
-      *response = Describe(*session, served_.producers);
+      *response = Describe(*session, served_.producers, served_.snapshots);
       return absl::OkStatus();
     }));
   }
@@ -65,26 +63,55 @@ class Api final : public Server, v1::Tracer::Service {
                            v1::Session* response) override {
     const absl::Status status = WithSession(request->name(), [&](Session& session) {
       RETURN_IF_ERROR(served_.sessions.Stop(session));
-      *response = Describe(session, served_.producers);
+      *response = Describe(session, served_.producers, served_.snapshots);
       return absl::OkStatus();
     });
     served_.syncer.Wait();
+    served_.snapshots.WaitForAll();
     return ToGrpc(status);
   }
 
   grpc::Status DeleteSession(ServerContext* /*context*/, const v1::SessionName* request,
                              v1::Session* response) override {
     const absl::Status status = WithSession(request->name(), [&](Session& session) {
-      *response = Describe(session, served_.producers);
+      *response = Describe(session, served_.producers, served_.snapshots);
       return served_.sessions.Delete(session);
     });
     served_.syncer.Wait();
     return ToGrpc(status);
   }
 
+  grpc::Status TakeSnapshot(ServerContext* /*context*/, const v1::TakeSnapshotRequest* request,
+                            v1::Snapshot* response) override {
+    Snapshots::Order order{.scope = request->scope(), .name = request->name()};
+    absl::Status status = order.name.empty() ? absl::OkStatus() : CheckName(order.name);
+    if (status.ok() &&
+        served_.loop.Call([&] { return served_.sessions.all().contains(order.name); })) {
+      status = absl::AlreadyExistsError("a session has that name. Choose another.");
+    }
+    if (status.ok()) status = Open(order.scope.session(), order.info, order.files);
+    if (!status.ok()) return ToGrpc(status);
+    order.info.snapshot = {
+        .session = order.info.name, .cause = "asked for", .wall_ns = ClockNs(CLOCK_REALTIME)};
+    return AtLowPriority([&]() -> absl::Status {
+      ASSIGN_OR_RETURN(const Snapshots::Entry entry, served_.snapshots.Take(std::move(order)));
+      *response = Describe(entry);
+      return absl::OkStatus();
+    });
+  }
+
+  grpc::Status DeleteSnapshot(ServerContext* /*context*/, const v1::SessionName* request,
+                              v1::Snapshot* response) override {
+    const absl::StatusOr<Snapshots::Entry> entry = served_.snapshots.Delete(request->name());
+    if (entry.ok()) *response = Describe(*entry);
+    return ToGrpc(entry.status());
+  }
+
   grpc::Status ListSessions(ServerContext* /*context*/, const v1::ListSessionsRequest* /*request*/,
                             v1::ListSessionsResponse* response) override {
     served_.loop.Call([&] { List(*response->mutable_sessions()); });
+    for (const Snapshots::Entry& entry : served_.snapshots.List())
+      *response->add_snapshots() = Describe(entry);
     return grpc::Status::OK;
   }
 
@@ -143,7 +170,7 @@ class Api final : public Server, v1::Tracer::Service {
   void List(google::protobuf::RepeatedPtrField<v1::Session>& list) const {
     served_.producers.Sync();
     for (const auto& [name, session] : served_.sessions.all()) {
-      list.Add(Describe(*session, served_.producers));
+      list.Add(Describe(*session, served_.producers, served_.snapshots));
     }
   }
 
@@ -155,24 +182,39 @@ class Api final : public Server, v1::Tracer::Service {
     });
   }
 
-  grpc::Status Read(const v1::Scope& scope,
-                    const std::function<absl::Status(const storage::Source&)>& answer) const {
-    storage::SessionInfo info;
-    std::shared_ptr<storage::SourceFiles> files;
-    const absl::Status opened = WithSession(scope.session(), [&](Session& session) -> absl::Status {
+  absl::Status Open(const std::string& name, storage::SessionInfo& info,
+                    std::shared_ptr<storage::SourceFiles>& files) const {
+    return WithSession(name, [&](Session& session) -> absl::Status {
       if (session.info().running) served_.producers.Sync();
       info = session.CurrentInfo();
       ASSIGN_OR_RETURN(files, served_.readers.Open(session));
       return absl::OkStatus();
     });
-    if (!opened.ok()) return ToGrpc(opened);
-    // On a thread of its own, since a thread that yields to the drain can never stop doing so.
-    return ToGrpc(std::async(std::launch::async, [&]() -> absl::Status {
-                    setpriority(PRIO_PROCESS, gettid(), kReaderNiceness);
-                    ASSIGN_OR_RETURN(const storage::Source source,
-                                     storage::Source::OfSession(std::move(info), std::move(files)));
-                    return answer(source);
-                  }).get());
+  }
+
+  // On a thread of its own, since a thread that yields to the drain can never stop doing so.
+  static grpc::Status AtLowPriority(const std::function<absl::Status()>& work) {
+    std::future<absl::Status> result = std::async(std::launch::async, [&work] {
+      YieldToTheDrain();
+      return work();
+    });
+    return ToGrpc(result.get());
+  }
+
+  grpc::Status Read(const v1::Scope& scope,
+                    const std::function<absl::Status(const storage::Source&)>& answer) const {
+    storage::SessionInfo info;
+    std::shared_ptr<storage::SourceFiles> files;
+    const absl::Status opened = Open(scope.session(), info, files);
+    const bool is_snapshot = absl::IsNotFound(opened) && served_.snapshots.Has(scope.session());
+    if (!opened.ok() && !is_snapshot) return ToGrpc(opened);
+    return AtLowPriority([&]() -> absl::Status {
+      ASSIGN_OR_RETURN(const storage::Source source,
+                       is_snapshot
+                           ? storage::Source::Open({served_.snapshots.PathOf(scope.session())})
+                           : storage::Source::OfSession(std::move(info), std::move(files)));
+      return answer(source);
+    });
   }
 
   const Served& served_;

@@ -16,6 +16,7 @@ struct Served {
   EventLoop& loop;
   Sessions& sessions;
   Producers& producers;
+  Snapshots& snapshots;
   Readers& readers;
   Worker& syncer;
   v1::DaemonStatus identity;  // the fields that never change

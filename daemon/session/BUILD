@@ -12,6 +12,7 @@ tracer_library(
     deps = [
         "//daemon/correlate",
         "//daemon/ingest",
+        "//daemon/snapshot",
         "//storage",
     ],
 )

@@ -78,15 +78,15 @@ void Producer::Leave(Session& session) {
   if (!Feeds(session)) return;
   const Stream::Report report = ReadDrops();
   streams_.remove_if([&](Stream& stream) {
-    if (&stream.session() == &session) stream.End(report);
+    if (&stream.session() == &session) stream.End(report, /*died=*/false);
     return &stream.session() == &session;
   });
   SetGates();
 }
 
-void Producer::LeaveAll() {
+void Producer::LeaveAll(bool died) {
   const Stream::Report report = ReadDrops();
-  for (Stream& stream : streams_) stream.End(report);
+  for (Stream& stream : streams_) stream.End(report, died);
   streams_.clear();
   closed_ = true;
   SetGates();
@@ -99,7 +99,7 @@ void Producer::SetAside(const absl::Status& reason) {
     stream.session().AddLoss({storage::Loss::kRingSetAside, 0, now_ns, now_ns, status_.process.pid,
                               "", std::string(reason.message())});
   }
-  LeaveAll();
+  LeaveAll(/*died=*/false);
 }
 
 RingReader::Pass Producer::Drain(size_t most_block_words, LongRecord& scratch) {
@@ -122,6 +122,7 @@ RingReader::Pass Producer::Drain(size_t most_block_words, LongRecord& scratch) {
     return {0, UINT64_MAX, false};
   }
   TRACER_TEST_POINT("pass_read");
+  read_until_tick_ = std::max(read_until_tick_, pass->complete_until.value_or(0));
   const auto is_full = [&](const Stream& stream) { return stream.weight() >= most_block_words; };
   // Chunks that no stream took from, or that hold little, must not pin the ring either.
   const size_t most_held = std::min<size_t>(quarter, 2 * most_block_words / abi::kChunkWords + 2);
@@ -138,12 +139,12 @@ Stream::Report Producer::ReadDrops() {
   // Signal handlers drop events too, and a larger ring would not help them.
   const bool was_full =
       abi::Load(ring_->view().header().chunks_touched) >= ring_->view().chunk_count;
-  if (added == 0 || !was_full) return {status_.process, drops_, since_tick, 0};
+  if (added == 0 || !was_full) return {status_.process, drops_, since_tick, read_until_tick_, 0};
   const uint64_t missing_bytes =
       std::min(drops_in_burst_, uint64_t{1} << 40) * 8 * words_per_record_;
   status_.ring_bytes_needed =
       std::max(status_.ring_bytes_needed, std::bit_ceil(status_.ring_bytes + missing_bytes));
-  return {status_.process, drops_, since_tick, status_.ring_bytes_needed};
+  return {status_.process, drops_, since_tick, read_until_tick_, status_.ring_bytes_needed};
 }
 
 void Producer::Flush() {

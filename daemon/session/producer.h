@@ -41,7 +41,7 @@ class Producer {
   void Join(std::span<Session* const> sessions, Since since);
   void Leave(Session& session);
   // Ends every stream. The ring is never read again.
-  void LeaveAll();
+  void LeaveAll(bool died);
   bool Feeds(const Session& session) const;
 
   bool LabelsChanged() { return ring_->ReadLabels(status_.process); }
@@ -70,6 +70,7 @@ class Producer {
   bool closed_ = false;
 
   int64_t flushed_ns_ = 0;
+  uint64_t read_until_tick_ = 0;
   std::vector<uint64_t> drops_;
   uint64_t drops_read_tick_ = 0;
   uint64_t drops_in_burst_ = 0;

@@ -38,7 +38,7 @@ absl::StatusOr<std::unique_ptr<Ring>> ReopenRing(pid_t pid, int fd) {
 
 }  // namespace
 
-void Producers::Listen(Fd socket) {
+void Producers::Listen(Fd socket, Listener::Requests& requests) {
   std::map<std::pair<uid_t, uint64_t>, std::pair<storage::Process, int>> wanted;
   for (const Session* session : sessions_) {
     for (const Checkpoint& last : session->interrupted()) {
@@ -53,7 +53,7 @@ void Producers::Listen(Fd socket) {
       Admit(*std::move(ring), where.first).IgnoreError();
   }
   Listener::Receiver& receiver = *this;
-  listener_.emplace(loop_, std::move(socket), limits_.processes, receiver);
+  listener_.emplace(loop_, std::move(socket), limits_.processes, receiver, requests);
 }
 
 absl::StatusOr<Producers::Client*> Producers::Admit(std::unique_ptr<Ring> ring,
@@ -95,7 +95,8 @@ absl::Status Producers::Greet(Listener::ConnectionId connection, const Hello& he
     } else if (hello.peer.pid != 0) {
       // An exec leaves the old ring behind, with its socket closed.
       listener_->Read(other->connection);
-      if (other->connection == 0) MarkEnded(*other);
+      other->replaced = other->connection == 0 && !other->ended;
+      if (other->replaced) MarkEnded(*other);
     }
   }
   if (client == nullptr) {
@@ -108,6 +109,7 @@ absl::Status Producers::Greet(Listener::ConnectionId connection, const Hello& he
   }
   by_connection_.erase(std::exchange(client->connection, connection));
   by_connection_[connection] = client;
+  client->fate = nullptr;
   return absl::OkStatus();
 }
 
@@ -144,12 +146,16 @@ void Producers::OnNudge(Listener::ConnectionId connection) {
   }
 }
 
-void Producers::OnClosed(Listener::ConnectionId connection) {
+void Producers::OnClosed(Listener::ConnectionId connection, Listener::Token token) {
   const auto found = by_connection_.extract(connection);
   if (!found) return;
   Client& client = *found.mapped();
   client.connection = 0;
-  if (!client.exit_watch) MarkEnded(client);
+  if (!client.exit_watch) {
+    MarkEnded(client);
+  } else if (!client.producer->ring().has_exit_mark()) {
+    client.fate = ProbeForExec(client.producer->status().process.pid, std::move(token));
+  }
 }
 
 void Producers::MarkEnded(Client& client) {
@@ -185,7 +191,9 @@ void Producers::RetireEnded() {
   if (!std::exchange(any_ended_, false)) return;
   clients_.remove_if([this](Client& client) {
     if (!client.ended || client.busy) return false;
-    client.producer->LeaveAll();
+    const bool execed =
+        client.replaced || (client.fate != nullptr && *client.fate != Fate::kUnknown);
+    client.producer->LeaveAll(/*died=*/!execed && !client.producer->ring().has_exit_mark());
     TRACER_TEST_POINT("ring_retired");
     ClientStatus status = client.producer->status();
     Usage& usage = usage_[status.process.uid];
@@ -207,25 +215,42 @@ void Producers::Remember(ClientStatus status) {
 
 void Producers::Poll() {
   for (Client& client : clients_) {
+    if (client.fate != nullptr && *client.fate == Fate::kExeced) MarkEnded(client);
     if (!client.busy) Turn(client, 0);
     client.producer->FlushIfDue();
   }
 }
 
-void Producers::Sync() {
+void Producers::Sync(const Session* only) {
   const uint64_t tick = clock_.Now();
   if (listener_) listener_->CatchUp();
-  std::vector<Client*> behind;
+  std::vector<Client*> wanted;
   for (Client& client : clients_) {
+    if (only != nullptr && !client.producer->Feeds(*only)) continue;
     client.words_left = client.producer->ring().bytes() / 4;
-    behind.push_back(&client);
+    wanted.push_back(&client);
   }
-  // Rings that have caught up keep their turns, or they would fill meanwhile.
-  while (!behind.empty()) {
+  // The other rings keep their turns, or they would fill meanwhile.
+  for (std::vector<Client*> behind = wanted; !behind.empty();) {
     for (Client& client : clients_) client.caught_up = Turn(client, tick);
     std::erase_if(behind, [](const Client* client) { return client->caught_up; });
   }
-  for (Client& client : clients_) client.producer->Flush();
+  for (Client* client : wanted) client->producer->Flush();
+}
+
+absl::Status Producers::JoinOne(Session& session, const ucred& peer, uint64_t ring_id) {
+  listener_->CatchUp();
+  for (auto [entry, end] = by_pid_.equal_range(peer.pid); entry != end; ++entry) {
+    Producer& producer = *entry->second->producer;
+    if (entry->second->ended || producer.ring().id() != ring_id ||
+        producer.status().process.uid != peer.uid)
+      continue;
+    Session* const sessions[] = {&session};
+    producer.Join(sessions, Producer::Since::kSessionStarted);
+    if (producer.Feeds(session)) return absl::OkStatus();
+  }
+  return absl::PermissionDeniedError(
+      "tracerd does not have this process's ring; `tracectl status` says why");
 }
 
 void Producers::Join(Session& session) {

@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "daemon/ingest/exec_probe.h"
 #include "daemon/ingest/listener.h"
 #include "daemon/session/producer.h"
 
@@ -16,6 +17,7 @@ namespace tracer::daemon {
 struct UserLimits {
   size_t processes = 4096;
   uint64_t ring_bytes = uint64_t{128} << 30;  // of address space
+  uint64_t capture_bytes = uint64_t{16} << 30;
 };
 
 // Lives on the loop's thread.
@@ -26,10 +28,12 @@ class Producers final : Listener::Receiver {
 
   // Takes back the rings of the sessions' interrupted streams, where the kernel lets us reach
   // them, and then accepts clients on `socket`.
-  void Listen(Fd socket);
+  void Listen(Fd socket, Listener::Requests& requests);
 
   // Rings feed the sessions that have joined, until those leave.
   void Join(Session& session);
+  // For a capture, which only that process's ring feeds.
+  absl::Status JoinOne(Session& session, const ucred& peer, uint64_t ring_id);
   void Leave(Session& session);
   const std::vector<Session*>& sessions() const { return sessions_; }
 
@@ -37,8 +41,9 @@ class Producers final : Listener::Receiver {
   bool DrainBusy();
   // Looks at every ring.
   void Poll();
-  // When it returns, all that was emitted before the call is stored.
-  void Sync();
+  // When it returns, all that was emitted before the call is stored; with `only`, by the rings
+  // that feed that session.
+  void Sync(const Session* only = nullptr);
 
   size_t CountFeeding(const Session& session) const;
   std::vector<ClientStatus> Statuses() const;
@@ -48,6 +53,8 @@ class Producers final : Listener::Receiver {
     std::optional<Producer> producer;
     Listener::ConnectionId connection = 0;
     std::optional<EventLoop::Watch> exit_watch;
+    std::shared_ptr<const std::atomic<Fate>> fate;  // while its socket is closed
+    bool replaced = false;                          // by another ring of the same process
     bool busy = false;
     bool ended = false;
     bool caught_up = false;
@@ -60,7 +67,7 @@ class Producers final : Listener::Receiver {
 
   void OnHello(Listener::ConnectionId connection, Hello hello) override;
   void OnNudge(Listener::ConnectionId connection) override;
-  void OnClosed(Listener::ConnectionId connection) override;
+  void OnClosed(Listener::ConnectionId connection, Listener::Token token) override;
 
   absl::Status Greet(Listener::ConnectionId connection, const Hello& hello);
   absl::StatusOr<Client*> Admit(std::unique_ptr<Ring> ring, const storage::Process& process);

@@ -22,13 +22,13 @@ constexpr int64_t kHeartbeatNs = 5'000'000'000;
 
 absl::StatusOr<std::unique_ptr<Session>> Session::Create(const std::string& directory,
                                                          const std::string& name,
-                                                         SessionContext& context) {
+                                                         SessionContext& context, bool durable) {
   ASSIGN_OR_RETURN(
       storage::SessionStore store,
       storage::SessionStore::Create(
           directory,
           {.id = absl::Uniform<uint64_t>(absl::BitGen()), .name = name, .host = context.host},
-          context.syncer));
+          context.syncer, durable));
   return std::make_unique<Session>(std::move(store), context);
 }
 
@@ -39,8 +39,11 @@ absl::StatusOr<std::unique_ptr<Session>> Session::Recover(const std::string& dir
                    storage::SessionStore::Recover(directory, context.syncer, unfinished));
   auto session = std::make_unique<Session>(std::move(store), context);
   storage::ByteReader reader(session->info().resume);
-  reader(session->timing_);
+  reader(session->timing_, session->watch_);
   if (!reader.ok()) session->timing_ = {.stop_ns = storage::kMaxTimeNs};
+  std::erase_if(session->watch_.owed(),
+                [&](const Firing& firing) { return firing.rule >= session->info().rules.size(); });
+  session->HoldWhatIsOwed();
   if (session->info().running) session->Continue(unfinished);
   return session;
 }
@@ -89,15 +92,17 @@ absl::Status Session::Save() {
   storage::SessionInfo& info = store_.info();
   if (info.running) saved_ns_ = info.end_ns = std::max(info.end_ns, NowNs());
   info.resume.clear();
-  storage::ByteWriter{info.resume}(timing_);
+  storage::ByteWriter{info.resume}(timing_, watch_);
   return store_.SaveInfo();
 }
 
-absl::Status Session::Start(storage::Selection selection, storage::Limits limits) {
+absl::Status Session::Start(storage::Selection selection, storage::Limits limits,
+                            std::vector<storage::Rule> rules) {
   if (!ClockStillHolds()) RestartClock();
   storage::SessionInfo& info = store_.info();
   info.selection = std::move(selection);
   info.limits = limits;
+  info.rules = std::move(rules);
   info.running = true;
   timing_.first_tick = context_.clock.Now();
   timing_.stop_ns = limits.duration_ns == 0
@@ -174,6 +179,64 @@ std::optional<uint64_t> Session::WrittenOffUntil(uint32_t uid, uint64_t ring_id)
 void Session::AddLoss(Loss loss) {
   store_.info().AddLoss(std::move(loss));
   Save().IgnoreError();  // tried again at each heartbeat
+}
+
+void Session::HoldWhatIsOwed() {
+  for (const Firing& firing : watch_.owed()) store_.Hold(firing.window.from_ns);
+}
+
+void Session::ApplyRules(const storage::Block& block, storage::Window news) {
+  const size_t owed = watch_.owed().size();
+  watch_.Check(info().rules, block, news);
+  if (watch_.owed().size() == owed) return;
+  HoldWhatIsOwed();
+  Save().IgnoreError();  // tried again at each heartbeat
+}
+
+void Session::NoteDeath(const storage::Block& block, int64_t last_record_ns) {
+  const size_t owed = watch_.owed().size();
+  watch_.CheckDeath(info().rules, block, last_record_ns, NowNs());
+  if (watch_.owed().size() == owed) return;
+  HoldWhatIsOwed();
+  Save().IgnoreError();  // tried again at each heartbeat
+}
+
+bool Session::IsDue(const Firing& firing) {
+  return !info().running || NowNs() >= firing.window.to_ns ||
+         store_.held()->bytes > info().rules[firing.rule].max_bytes;
+}
+
+bool Session::SnapshotIsDue() {
+  return std::ranges::any_of(watch_.owed(), [this](const Firing& firing) { return IsDue(firing); });
+}
+
+void Session::OrderDueSnapshots(Snapshots& snapshots) {
+  const size_t ordered = std::erase_if(watch_.owed(), [&](const Firing& firing) {
+    if (!IsDue(firing)) return false;
+    const storage::SessionStore::Held& held = *store_.held();
+    Snapshots::Order order{CurrentInfo(), std::make_shared<storage::SourceFiles>()};
+    const auto is_eviction = [](const Loss& loss) {
+      return loss.cause == Loss::kEvicted || loss.cause == Loss::kDropped;
+    };
+    std::erase_if(order.info.losses, is_eviction);
+    std::ranges::copy_if(held.info.losses, std::back_inserter(order.info.losses), is_eviction);
+    order.info.segment = 0;
+    order.info.snapshot = {info().name, firing.cause, firing.rule + 1, firing.uid,
+                           ClockNs(CLOCK_REALTIME)};
+    order.files->files = held.files;
+    if (const auto current = store_.OpenSegments(); current.ok()) {
+      std::ranges::copy(*current, std::back_inserter(order.files->files));
+    } else {
+      order.info.AddLoss({Loss::kDamaged, 0, 0, order.info.end_ns, 0, "",
+                          std::string(current.status().message())});
+    }
+    order.scope.mutable_from()->set_after_start_ns(firing.window.from_ns);
+    order.scope.mutable_to()->set_after_start_ns(firing.window.to_ns);
+    snapshots.TakeLater(std::move(order), info().rules[firing.rule].max_bytes);
+    return true;
+  });
+  if (watch_.owed().empty()) store_.held().reset();
+  if (ordered != 0) Save().IgnoreError();
 }
 
 std::optional<Checkpoint> Session::TakeInterrupted(const storage::Process& process,

@@ -9,6 +9,8 @@
 
 #include "daemon/ingest/host_clock.h"
 #include "daemon/session/checkpoint.h"
+#include "daemon/session/rules.h"
+#include "daemon/snapshot/snapshots.h"
 #include "storage/block_codec.h"
 #include "storage/session_store.h"
 
@@ -29,7 +31,8 @@ class Session {
   // The new session is stopped.
   static absl::StatusOr<std::unique_ptr<Session>> Create(const std::string& directory,
                                                          const std::string& name,
-                                                         SessionContext& context);
+                                                         SessionContext& context,
+                                                         bool durable = true);
 
   // A session that was running runs again, with a gap for the time in between.
   static absl::StatusOr<std::unique_ptr<Session>> Recover(const std::string& directory,
@@ -39,7 +42,8 @@ class Session {
       : store_(std::move(store)), context_(context) {}
 
   // Records count from now. The caller then joins the producers to it.
-  absl::Status Start(storage::Selection selection, storage::Limits limits);
+  absl::Status Start(storage::Selection selection, storage::Limits limits,
+                     std::vector<storage::Rule> rules);
   // The caller then ends its streams and seals the store.
   absl::Status Stop();
 
@@ -71,11 +75,22 @@ class Session {
   std::optional<uint64_t> WrittenOffUntil(uint32_t uid, uint64_t ring_id) const;
   void AddLoss(storage::Loss loss);
 
+  // See RuleWatch.
+  void ApplyRules(const storage::Block& block, storage::Window news);
+  void NoteDeath(const storage::Block& block, int64_t last_record_ns);
+  uint64_t snapshots_skipped() const { return watch_.skipped(); }
+
+  // A snapshot is due when its window has passed, the session has stopped, or what is held for it
+  // has outgrown its budget.
+  bool SnapshotIsDue();
+  // Hands those that are due to `snapshots`. The caller first stores what the rings hold.
+  void OrderDueSnapshots(Snapshots& snapshots);
+
   const std::vector<Checkpoint>& interrupted() const { return interrupted_; }
   std::optional<Checkpoint> TakeInterrupted(const storage::Process& process, uint64_t ring_id);
 
  private:
-  // The manifest's `resume` part.
+  // With the RuleWatch, the manifest's `resume` part.
   struct Timing {
     struct WrittenOff {
       uint32_t uid;
@@ -97,6 +112,8 @@ class Session {
     }
   };
 
+  bool IsDue(const Firing& firing);
+  void HoldWhatIsOwed();
   bool ClockStillHolds() const;
   absl::Status Save();
   void Continue(const std::vector<storage::SessionStore::Unfinished>& unfinished);
@@ -106,6 +123,7 @@ class Session {
   storage::SessionStore store_;
   SessionContext& context_;
   Timing timing_{};
+  RuleWatch watch_;
   std::vector<Checkpoint> interrupted_;
   std::string problem_;
   int64_t saved_ns_ = 0;

@@ -14,22 +14,27 @@ namespace {
 
 constexpr size_t kLongestName = 64;
 constexpr size_t kMostRunning = 64;
+constexpr size_t kMostRules = 16;
+constexpr uint64_t kSmallestBudget = 64 << 10;
 constexpr size_t kMostSessions = 256;
 constexpr size_t kLargestSelectionBytes = 8 << 10;
 constexpr uint64_t kDefaultMaxBytes = uint64_t{1} << 30;
 
-absl::Status CheckName(const std::string& name) {
-  const auto allowed = [](char c) {
-    return absl::ascii_isalnum(c) || c == '_' || c == '-' || c == '.';
-  };
-  if (name.size() <= kLongestName && absl::ascii_isalnum(name[0]) &&
-      std::ranges::all_of(name, allowed) && !name.ends_with(".trace")) {
-    return absl::OkStatus();
+absl::Status Check(const std::vector<storage::Rule>& rules) {
+  if (rules.size() > kMostRules)
+    return absl::InvalidArgumentError("a session may have at most 16 rules.");
+  for (const storage::Rule& rule : rules) {
+    const auto [least, most] =
+        std::minmax({rule.limit_ns, rule.before_ns, rule.after_ns, rule.min_interval_ns});
+    const char* fault =
+        rule.name.size() > 256                    ? "name is longer than 256 bytes"
+        : least < 0 || most > storage::kMaxTimeNs ? "times must lie between 0 and 36 years"
+        : rule.kind == storage::Rule::kSlow && rule.limit_ns == 0 ? "limit must be above 0"
+        : rule.max_bytes < kSmallestBudget                        ? "budget must be at least 64 KiB"
+                                                                  : nullptr;
+    if (fault != nullptr) return absl::InvalidArgumentError(absl::StrCat("a rule's ", fault, "."));
   }
-  return absl::InvalidArgumentError(absl::StrCat(
-      "\"", Printable(name.substr(0, 2 * kLongestName)),
-      "\" is not a session name. Use up to 64 letters, digits, '_', '-' and '.', starting with a "
-      "letter or digit and not ending in \".trace\"."));
+  return absl::OkStatus();
 }
 
 absl::Status Check(const StartOptions& options) {
@@ -45,6 +50,7 @@ absl::Status Check(const StartOptions& options) {
       return absl::InvalidArgumentError("an age or a duration must lie between 0 and 36 years.");
     }
   }
+  RETURN_IF_ERROR(Check(options.rules));
   std::string selection;
   if (options.selection) storage::ByteWriter{selection}(*options.selection);
   if (selection.size() <= kLargestSelectionBytes) return absl::OkStatus();
@@ -53,13 +59,28 @@ absl::Status Check(const StartOptions& options) {
 
 }  // namespace
 
+absl::Status CheckName(const std::string& name) {
+  const auto allowed = [](char c) {
+    return absl::ascii_isalnum(c) || c == '_' || c == '-' || c == '.';
+  };
+  if (name.size() <= kLongestName && absl::ascii_isalnum(name[0]) &&
+      std::ranges::all_of(name, allowed) && !name.ends_with(".trace")) {
+    return absl::OkStatus();
+  }
+  return absl::InvalidArgumentError(absl::StrCat(
+      "\"", Printable(name.substr(0, 2 * kLongestName)),
+      "\" is not a session name. Use up to 64 letters, digits, '_', '-' and '.', starting with a "
+      "letter or digit and not ending in \".trace\"."));
+}
+
 Sessions::Sessions(const std::string& data_dir, std::string runtime_dir, uint64_t instance,
-                   SessionContext& context, Producers& producers)
+                   SessionContext& context, Producers& producers, Snapshots& snapshots)
     : directory_(data_dir + "/sessions"),
       runtime_dir_(std::move(runtime_dir)),
       instance_(instance),
       context_(context),
-      producers_(producers) {}
+      producers_(producers),
+      snapshots_(snapshots) {}
 
 absl::Status Sessions::Recover() {
   RETURN_IF_ERROR(MakeDirectories(directory_, 0700));
@@ -77,6 +98,10 @@ absl::Status Sessions::Recover() {
     if ((*session)->info().running) producers_.Join(**session);
     sessions_[name] = *std::move(session);
   }
+  std::ranges::move(snapshots_.Recover(), std::back_inserter(problems_));
+  for (const auto& [name, session] : sessions_) {
+    if (!session->info().running) session->OrderDueSnapshots(snapshots_);
+  }
   return Publish();
 }
 
@@ -92,7 +117,7 @@ absl::StatusOr<Session*> Sessions::Find(const std::string& name) const {
   const std::string known = absl::StrJoin(
       sessions_, ", ", [](std::string* out, const auto& entry) { *out += entry.first; });
   return absl::NotFoundError(absl::StrCat(
-      "there is no session \"", name, "\". ",
+      "there is no session or snapshot \"", name, "\". ",
       known.empty() ? "Start one with `tracectl start`." : "There are: " + known.substr(0, 1000)));
 }
 
@@ -105,6 +130,10 @@ absl::StatusOr<Session*> Sessions::Start(const StartOptions& options) {
         "session \"", name, session->info().running ? "\" is already running" : "\" exists",
         ". Add --resume to keep its data and go on, or --replace to delete it and start again."));
   }
+  if (session == nullptr && snapshots_.Has(name)) {
+    return absl::AlreadyExistsError(
+        absl::StrCat("\"", name, "\" is the name of a snapshot. Choose another."));
+  }
   const bool was_running = session != nullptr && session->info().running;
   if ((!was_running && producers_.sessions().size() >= kMostRunning) ||
       (session == nullptr && sessions_.size() >= kMostSessions)) {
@@ -113,7 +142,8 @@ absl::StatusOr<Session*> Sessions::Start(const StartOptions& options) {
                         kMostSessions, kMostRunning));
   }
   const bool changes = options.selection || options.max_bytes || options.max_age_ns ||
-                       options.duration_ns != 0 || options.if_exists == StartOptions::kReplace;
+                       !options.rules.empty() || options.duration_ns != 0 ||
+                       options.if_exists == StartOptions::kReplace;
   if (was_running && !changes) return session;
   if (was_running) RETURN_IF_ERROR(Stop(*session));
   if (session != nullptr && options.if_exists == StartOptions::kReplace) {
@@ -137,7 +167,8 @@ absl::StatusOr<Session*> Sessions::Start(const StartOptions& options) {
   absl::Status status =
       session->Start(options.selection.value_or(old.selection),
                      {options.max_bytes.value_or(is_new ? kDefaultMaxBytes : old.limits.max_bytes),
-                      options.max_age_ns.value_or(old.limits.max_age_ns), options.duration_ns});
+                      options.max_age_ns.value_or(old.limits.max_age_ns), options.duration_ns},
+                     options.rules.empty() ? old.rules : options.rules);
   TRACER_TEST_POINT("session_started");
   if (status.ok()) status = Publish(session);
   if (!status.ok()) {
@@ -152,11 +183,13 @@ absl::StatusOr<Session*> Sessions::Start(const StartOptions& options) {
 absl::Status Sessions::Stop(Session& session) {
   if (!session.info().running) return absl::OkStatus();
   producers_.Sync();
+  producers_.DrainBusy();  // notices the deaths so far
   // First, or a restart would find it running with no streams, and store records again.
   absl::Status status = session.Stop();
   TRACER_TEST_POINT("session_stopped");
   producers_.Leave(session);
   session.store().SealAll();
+  session.OrderDueSnapshots(snapshots_);
   Publish().IgnoreError();  // a stale notice only makes new processes record for a moment
   return status;
 }
@@ -183,6 +216,10 @@ int64_t Sessions::Poll() {
       producers_.Join(*session);
     }
     session->Poll();
+    if (session->SnapshotIsDue()) {
+      producers_.Sync();
+      session->OrderDueSnapshots(snapshots_);
+    }
     if (session->RemainingNs() <= 0) Stop(*session).IgnoreError();
     next_ns = std::min(next_ns, session->RemainingNs());
   }

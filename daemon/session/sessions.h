@@ -20,9 +20,13 @@ struct StartOptions {
   std::optional<storage::Selection> selection;
   std::optional<uint64_t> max_bytes;
   std::optional<int64_t> max_age_ns;
+  std::vector<storage::Rule> rules;  // likewise if empty
   int64_t duration_ns;
   IfExists if_exists;
 };
+
+// For sessions and snapshots alike.
+absl::Status CheckName(const std::string& name);
 
 // Lives on the loop's thread.
 class Sessions {
@@ -30,7 +34,7 @@ class Sessions {
   using Map = std::map<std::string, std::unique_ptr<Session>>;
 
   Sessions(const std::string& data_dir, std::string runtime_dir, uint64_t instance,
-           SessionContext& context, Producers& producers);
+           SessionContext& context, Producers& producers, Snapshots& snapshots);
 
   // Opens what is on disk, and publishes the notice.
   absl::Status Recover();
@@ -58,6 +62,7 @@ class Sessions {
   uint64_t instance_;
   SessionContext& context_;
   Producers& producers_;
+  Snapshots& snapshots_;
   Map sessions_;
   std::vector<std::string> problems_;
   uint64_t polled_tick_ = 0;

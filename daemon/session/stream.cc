@@ -23,7 +23,11 @@ Stream::Stream(Session& session, const Ring& ring, uint64_t first_tick, std::vec
                        first_tick, std::move(drops)}} {}
 
 Stream::Stream(Session& session, const Ring& ring, Checkpoint checkpoint)
-    : session_(session), ring_(ring), last_(std::move(checkpoint)) {}
+    : session_(session),
+      ring_(ring),
+      last_(std::move(checkpoint)),
+      rules_applied_ns_(last_.summary.last_ns),
+      last_record_ns_(last_.summary.last_ns) {}
 
 void Stream::SkipThrough(uint64_t tick) {
   if (tick < last_.resume.first_tick) return;
@@ -75,10 +79,21 @@ void Stream::Flush(const Report& report) {
   if (builder_ != nullptr || !losses.empty() || NeedsCarrying() ||
       report.process != last_.block.head.process) {
     Write(report, std::move(losses), /*is_last=*/false);
+  } else {
+    ApplyRules(report);
   }
 }
 
-void Stream::End(const Report& report) { Write(report, TakeDrops(report), /*is_last=*/true); }
+void Stream::End(const Report& report, bool died) {
+  Write(report, TakeDrops(report), /*is_last=*/true);
+  if (died) session_.NoteDeath(last_.block, last_record_ns_);
+}
+
+void Stream::ApplyRules(const Report& report) {
+  const int64_t until_ns =
+      std::max(session_.time().ToNsClamped(report.read_until_tick), rules_applied_ns_);
+  session_.ApplyRules(last_.block, {std::exchange(rules_applied_ns_, until_ns), until_ns});
+}
 
 void Stream::Write(const Report& report, std::vector<Loss> losses, bool is_last) {
   storage::Block& block = last_.block;
@@ -94,6 +109,8 @@ void Stream::Write(const Report& report, std::vector<Loss> losses, bool is_last)
   storage::BlockSummary summary = Summarize(block, now_ns);
   summary.stream = last_.summary.stream;
   summary.sequence = last_.summary.sequence + 1;
+  if (summary.records != 0) last_record_ns_ = summary.last_ns;
+  ApplyRules(report);
   if (is_last) {
     summary.flags |= storage::BlockSummary::kEndsStream;
     summary.last_ns = std::max(summary.last_ns, now_ns);

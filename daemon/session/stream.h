@@ -17,6 +17,7 @@ class Stream {
     const storage::Process& process;
     const std::vector<uint64_t>& drops;
     uint64_t since_tick;  // when the drops were last read
+    uint64_t read_until_tick;
     uint64_t ring_bytes_needed;
   };
 
@@ -40,17 +41,21 @@ class Stream {
 
   // Writes a block, if there is anything to say.
   void Flush(const Report& report);
-  void End(const Report& report);
+  void End(const Report& report, bool died);
 
  private:
   BlockBuilder& Builder();
   std::vector<storage::Loss> TakeDrops(const Report& report);
   void Write(const Report& report, std::vector<storage::Loss> losses, bool is_last);
 
+  void ApplyRules(const Report& report);
+
   Session& session_;
   const Ring& ring_;
   Checkpoint last_;
   uint64_t generation_ = 0;
+  int64_t rules_applied_ns_ = -storage::kMaxTimeNs;
+  int64_t last_record_ns_ = 0;
   std::unique_ptr<BlockBuilder> builder_;
 };
 

@@ -9,7 +9,7 @@ tracer_library(
     ],
     hdrs = ["fuzz.h"],
     deps = [
-        "//daemon/session",
+        "//daemon/capture",
         "//tests/support",
     ],
 )

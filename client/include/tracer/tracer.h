@@ -63,6 +63,7 @@ TRACER_PROCEDURE_(tracer_set_thread_name, (const char* name))  /* cut at 31 byte
 TRACER_PROCEDURE_(tracer_set_process_name, (const char* name)) /* cut at 63 bytes */
 TRACER_PROCEDURE_(tracer_set_job, (const char* job))           /* cut at 63 bytes */
 TRACER_PROCEDURE_(tracer_set_rank, (int64_t rank))
+TRACER_FUNCTION_(int64_t, tracer_get_rank, (void)) /* negative if there is none */
 
 /* Says why something in this process is not traced, for `tracectl status` and `info`. It is cut at
  * 127 bytes; null takes it back. */
@@ -101,8 +102,11 @@ TRACER_PROCEDURE_(tracer_span_at, (tracer_category category, const tracer_timed_
  * 2,048 bytes) as an instant, and the daemon makes its fields the arguments. */
 TRACER_FUNCTION_(tracer_schema, tracer_schema_register,
                  (tracer_category category, const tracer_field* fields, size_t count))
-TRACER_PROCEDURE_(tracer_blob,
-                  (tracer_schema schema, const char* name, const void* data, size_t size))
+/* Returns the processor's counter if it was read for the record, else 0. That spares a caller who
+ * keeps stamps of its own a second tracer_read_counter(). */
+TRACER_FUNCTION_(uint64_t, tracer_blob,
+                 (tracer_schema schema, const char* name, const void* data, size_t size))
+TRACER_FUNCTION_(uint64_t, tracer_read_counter, (void))
 
 /* Devices. A runtime is a category, such as "opencl"; launch ids are unique within it and within
  * the process. docs/devices.md has the steps. */

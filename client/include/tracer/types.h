@@ -17,7 +17,8 @@ typedef enum tracer_arg_type {
   TRACER_TYPE_DOUBLE = 3,
   TRACER_TYPE_BOOL = 4,
   TRACER_TYPE_HEX = 5,
-  TRACER_TYPE_STRING = 6
+  TRACER_TYPE_STRING = 6,
+  TRACER_TYPE_BINARY = 8 /* for a tracer_field only: an integer, shown as text such as 0b101 */
 } tracer_arg_type;
 
 /* Borrows its key and text until the call that it is passed to returns. */

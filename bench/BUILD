@@ -24,6 +24,37 @@ tracer_library(
     ("lttng", "@system//:lttng_ust"),
 ] + with_cuda([("nvtx", "@system//:cuda_headers")])]
 
+[tracer_binary(
+    name = "with_" + interface,
+    srcs = [
+        "probes.h",
+        "workload.cc",
+        "//client/adapters/%s:%s" % (interface, library),
+    ],
+    local_defines = ["WITH_" + interface.upper()],
+    deps = [
+        ":timing",
+        "//client:api",
+        "//client/adapters/%s:api" % interface,
+    ],
+) for interface, library in [
+    ("atrace", "libascend_trace.so"),
+    ("omnitrace", "libomnitrace.so"),
+]]
+
+tracer_binary(
+    name = "odla_workload",
+    srcs = [
+        "odla_workload.cc",
+        "//client/adapters/odla:libtracer_odla.so",
+    ],
+    deps = [
+        ":timing",
+        "//client:tracer",
+        "//client/adapters/odla:api",
+    ],
+)
+
 tracer_binary(
     name = "opencl_workload",
     srcs = ["opencl_workload.cc"],

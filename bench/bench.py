@@ -8,10 +8,11 @@ from pathlib import Path
 
 import adapters
 import core
+import drop_ins
 from collectors import Lttng, Tracer
 from report import Report
 
-PARTS = {"core": core.measure, "adapters": adapters.measure}
+PARTS = {"core": core.measure, "adapters": adapters.measure, "drop-ins": drop_ins.measure}
 
 
 def main() -> int:

@@ -18,6 +18,23 @@
 #define BEGIN_NAMED(high, low) nvtxRangePushA("span " #high #low)
 #define END() nvtxRangePop()
 
+#elif defined(WITH_OMNITRACE)
+
+#include "omnitrace/user.h"
+#define BEGIN() omnitrace_user_push_region("span")
+#define BEGIN_NAMED(high, low) omnitrace_user_push_region("span " #high #low)
+#define END() omnitrace_user_pop_region("span")
+
+#elif defined(WITH_ATRACE)
+
+#include "atrace_pub.h"
+inline const TraHandle handle = AtraceCreate(TRACER_TYPE_SCHEDULE, "bench");
+inline constexpr char kRecord[] = "stream 31 task 1047 kernel matmul_fp16 blocks 1024 state queued";
+static_assert(sizeof(kRecord) == 64);
+#define BEGIN() AtraceSubmit(handle, kRecord, sizeof(kRecord))
+#define BEGIN_NAMED(high, low) BEGIN()
+#define END() BEGIN()
+
 #else
 
 #include "tracer/tracer.h"

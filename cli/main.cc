@@ -222,7 +222,8 @@ void CommandLine::AddRules(CLI::App& verb) {
               adder("--on-trigger", v1::Rule::TRIGGER));
   AddRepeated(verb, kGroup, "--on-slow", "[GLOB=]DURATION", "When a span or a launch lasts longer",
               adder("--on-slow", v1::Rule::SLOW));
-  verb.add_flag("--on-death", "When a process dies with spans or launches open")
+  verb.add_flag("--on-death")
+      ->description("When a process dies with spans or launches open")
       ->group(kGroup)
       ->each([add = adder("--on-death", v1::Rule::DEATH)](const std::string& text) {
         add(text.find('=') == text.npos ? "" : text);

@@ -10,6 +10,12 @@ tracer_binary(
 )
 
 tracer_binary(
+    name = "capture",
+    srcs = ["capture.c"],
+    deps = ["//client:tracer"],
+)
+
+tracer_binary(
     name = "device",
     srcs = ["device.c"],
     deps = ["//client:tracer"],

@@ -1,3 +1,5 @@
+exports_files(["install.sh"])
+
 genrule(
     name = "pkg_config",
     srcs = [

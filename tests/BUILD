@@ -3,10 +3,13 @@ load("//tools:python.bzl", "end_to_end_test")
 
 # These load our libraries into programs that have no sanitizer.
 UNSANITIZED = [
+    "atrace_test",
     "cuda_test",
     "headers_test",
     "level_zero_test",
     "nvtx_test",
+    "odla_test",
+    "omnitrace_test",
     "opencl_test",
 ]
 
@@ -28,6 +31,7 @@ filegroup(
     srcs = glob(["*.py"]) + [
         "//:dist",
         "//examples",
+        "//packaging:install.sh",
         "//tests/programs",
     ],
 )

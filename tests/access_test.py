@@ -43,6 +43,22 @@ class UsersTest(Case):
         self.assert_fails("Permission denied", "info", self.data, **acting_as(ALICE))
         self.assertEqual([path for path in self.data.rglob("*") if path.stat().st_mode & 0o077], [])
 
+    def test_captures_and_rules_have_budgets_for_each_user(self):
+        self.serve("--max-capture-bytes-per-user", "1MiB")
+        self.ctl("start", "--on-trigger", "*", "--after", "0s")
+        (self.dir / "out").mkdir()
+        (self.dir / "out").chmod(0o777)
+        alice, bob = (self.puppet(**acting_as(uid)) for uid in (ALICE, BOB))
+        for program in (alice, bob):
+            self.assertEqual(program.do("capture 0 start 60000 1048576"), "0.")
+            self.assertRegex(program.do("capture 1 start 60000 262144"), "^3.*budget")
+        alice.do("trigger alice trigger alice")
+        bob.do("trigger bob")
+        self.assertEqual(bob.do("capture 0 stop 60000 capture 0 write 60000 out/x.trace"), "00.")
+        self.assertEqual(self.names("out/x.trace"), ["bob"])
+        wait_for(lambda: len(self.json("list")["snapshots"]) == 2)
+        self.assert_fails("you may not use", "snapshot", **acting_as(ALICE))
+
     def test_session_names_cannot_leave_the_data_directory(self):
         self.serve()
         for name in ("../x", "..", ".", "a/b", "/tmp/x", ".hidden", "x" * 65, "a\nb"):

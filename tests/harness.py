@@ -16,6 +16,7 @@ ROOT = Path.cwd()
 BIN = ROOT / "dist/bin"
 EXAMPLES = ROOT / "examples"
 PROGRAMS = ROOT / "tests/programs"
+STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 PATIENCE = 60  # seconds; only a failing test waits this long
 
 
@@ -105,6 +106,18 @@ class Case(unittest.TestCase):
         if status is not None:
             self.assertEqual(result.returncode, status, f"{command}: {result.stderr}")
         return result
+
+    def install(self):
+        prefix = self.dir / "installed"
+        self.run_program(ROOT / "packaging/install.sh", ROOT / "dist", prefix)
+        return prefix
+
+    def build(self, source, *flags, compiler="gcc"):
+        """Compiles against the installed tree, as a user would."""
+        prefix = self.install()
+        paths = [f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib"]
+        self.run_program(compiler, *STRICT, source, *paths, *flags, "-o", source.stem)
+        return self.dir / source.stem
 
     def start_daemon(self, *flags, prefix=(), **options):
         """Returns whether it got ready."""

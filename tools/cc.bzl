@@ -42,7 +42,10 @@ def tracer_shared_library(name, exports, deps, linkopts = [], **attrs):
         name = name,
         linkshared = True,
         deps = deps + [exports],
+        # Gold, Bazel's choice, gives local thread-local variables each other's places.
+        features = ["-supports_start_end_lib"],
         linkopts = linkopts + [
+            "-fuse-ld=bfd",
             "-Wl,--version-script=$(location %s)" % exports,
             "-Wl,-soname," + name,
         ],

@@ -1,4 +1,4 @@
-"""Lays built files out as they are installed."""
+"""Lays built files out as they are installed. Headers keep their path below include/."""
 
 def _tree(ctx):
     outputs = []
@@ -6,7 +6,7 @@ def _tree(ctx):
         # A library target gives its archive first.
         files = target.files.to_list()
         for source in files if path.endswith("/") else files[:1]:
-            name = path + source.basename if path.endswith("/") else path
+            name = path + source.path.rpartition("/include/" if path == "include/" else "/")[2] if path.endswith("/") else path
             output = ctx.actions.declare_file(ctx.attr.name + "/" + name)
 
             # Copies, since tracectl finds the rest of the tree from its own real path.

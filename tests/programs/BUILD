@@ -96,5 +96,8 @@ tracer_binary(
 
 filegroup(
     name = "programs",
-    srcs = existing_binaries(),
+    srcs = existing_binaries() + glob([
+        "*_tour.c",
+        "expect.h",
+    ]),
 )

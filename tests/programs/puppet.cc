@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#include <tracer/capture.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -152,6 +153,24 @@ void Complete(const std::string& name, uint64_t id, int64_t microseconds, int64_
   tracer_complete(device, &done);
 }
 
+tracer_capture captures[2];
+
+// Answers with the result's number, and its message if it has one.
+void Capture(Line& line) {
+  tracer_capture& capture = captures[Next(line)];
+  const std::string verb = Text(line);
+  const int timeout_ms = Next<int>(line);
+  tracer_result result = TRACER_OK;
+  if (verb == "start") result = tracer_capture_start(&capture, nullptr, Next(line), timeout_ms);
+  if (verb == "stop") result = tracer_capture_stop(&capture, timeout_ms);
+  if (verb == "wait") result = tracer_capture_wait(&capture, timeout_ms);
+  if (verb == "close") tracer_capture_close(&capture);
+  if (verb == "write")
+    result = tracer_capture_write(&capture, open(Text(line).c_str(), O_WRONLY | O_CREAT, 0644),
+                                  TRACER_FORMAT_TRACE, nullptr, timeout_ms);
+  std::cout << result << (result == TRACER_OK ? "" : capture.message);
+}
+
 void Obey(Line& line);
 
 const std::map<std::string, std::function<void(Line&)>> kCommands = {
@@ -166,6 +185,9 @@ const std::map<std::string, std::function<void(Line&)>> kCommands = {
        const auto c = Category(l);
        tracer_instant(c, Text(l).c_str(), nullptr, 0);
      }},
+    {"trigger",
+     [](Line& l) { tracer_trigger(tracer_category_register("app"), Text(l).c_str(), nullptr, 0); }},
+    {"capture", Capture},
     {"async-begin", [](Line& l) { TRACER_ASYNC_BEGIN("async", "request", Next(l)); }},
     {"async-end", [](Line& l) { TRACER_ASYNC_END("async", Next(l)); }},
     {"enabled", [](Line& l) { std::cout << tracer_enabled(Category(l)); }},

@@ -1,0 +1,24 @@
+load("//client/adapters/common:adapter.bzl", "tracer_adapter")
+load("//tools:cc.bzl", "tracer_library")
+
+package(default_visibility = ["//visibility:public"])
+
+filegroup(
+    name = "headers",
+    srcs = glob(["include/*.h"]),
+)
+
+tracer_library(
+    name = "api",
+    hdrs = [":headers"],
+    includes = ["include"],
+)
+
+tracer_adapter(
+    name = "libascend_trace.so",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    deps = [":api"],
+)

@@ -1,0 +1,4 @@
+{
+  global: odla_*; tracer_odla_*;
+  local: *;
+};

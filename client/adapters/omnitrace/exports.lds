@@ -1,0 +1,4 @@
+{
+  global: omnitrace_*; rocprofsys_*;
+  local: *;
+};

@@ -25,7 +25,7 @@ tree(
         "//client/adapters/opencl:libtracer_opencl.so": "lib/tracer/",
         "//daemon:tracerd": "bin/",
         "//packaging:pkg_config": "lib/pkgconfig/",
-        "//proto:tracer/v1/tracer.proto": "share/tracer/proto/tracer/v1/",
+        "//proto:sources": "share/tracer/proto/tracer/v1/",
     }.items() + with_cuda([("//client/adapters/cuda:libtracer_cuda.so", "lib/tracer/")])),
     visibility = ["//visibility:public"],
 )

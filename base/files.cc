@@ -126,4 +126,10 @@ absl::Status NewFile::Commit() {
   return absl::OkStatus();
 }
 
+std::string HostName() {
+  char name[HOST_NAME_MAX + 1] = {};
+  gethostname(name, HOST_NAME_MAX);
+  return name;
+}
+
 }  // namespace tracer

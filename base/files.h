@@ -74,6 +74,8 @@ class NewFile {
   uint64_t size_ = 0;
 };
 
+std::string HostName();
+
 }  // namespace tracer
 
 #endif  // BASE_FILES_H_

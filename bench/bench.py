@@ -7,12 +7,18 @@ import tempfile
 from pathlib import Path
 
 import adapters
+import answers
 import core
 import drop_ins
 from collectors import Lttng, Tracer
 from report import Report
 
-PARTS = {"core": core.measure, "adapters": adapters.measure, "drop-ins": drop_ins.measure}
+PARTS = {
+    "core": core.measure,
+    "adapters": adapters.measure,
+    "drop-ins": drop_ins.measure,
+    "answers": answers.measure,
+}
 
 
 def main() -> int:

@@ -61,7 +61,7 @@ class Collector:
         )
         if result.returncode != 0:
             raise SystemExit(f"bench: {command} failed: {result.stderr}")
-        return result.stdout
+        return str(result.stdout)
 
     def timed_output(self, *command: object) -> tuple[str, float]:
         start = time.perf_counter()
@@ -84,7 +84,7 @@ class Tracer(Collector):
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        command = [BUILT / "dist/bin/tracerd", "--data-dir", self.data]
+        command = [str(BUILT / "dist/bin/tracerd"), "--data-dir", str(self.data)]
         with subprocess.Popen(command, stderr=subprocess.PIPE, **self.how_to_start) as daemon:
             assert daemon.stderr is not None
             daemon.stderr.readline()

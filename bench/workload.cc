@@ -1,4 +1,5 @@
-// Usage: workload clock|tight|varied SECONDS [SEED]. Prints what it did as JSON.
+// Usage: workload clock|tight|varied SECONDS [SEED], which prints what it did as JSON; or workload
+// job EVENTS SEED.
 #include <cstdint>
 #include <cstdlib>
 #include <random>
@@ -30,15 +31,15 @@ using tracer::bench::Seconds;
   case (high)*8 + (low):    \
     BEGIN_NAMED(high, low); \
     break;
-#define CASES(high)                                                                   \
-  CASE(high, 0)                                                                       \
-  CASE(high, 1) CASE(high, 2) CASE(high, 3) CASE(high, 4) CASE(high, 5) CASE(high, 6) \
-      CASE(high, 7)
+#define CASES(high) \
+  CASE(high, 0)     \
+  CASE(high, 1) CASE(high, 2) CASE(high, 3) CASE(high, 4) CASE(high, 5) CASE(high, 6) CASE(high, 7)
 
 // 64 names, random nesting, and 0 to 500 ns of work between events.
-[[gnu::noinline]] void VariedRound(std::mt19937_64& random, uint64_t ticks_in_500ns) {
+[[gnu::noinline]] void VariedRound(std::mt19937_64& random, uint64_t ticks_in_500ns,
+                                   int events = kEventsPerRound) {
   int depth = 0;
-  for (int left = kEventsPerRound; left > 0; --left) {
+  for (int left = events; left > 0; --left) {
     const uint64_t bits = random();
     for (const uint64_t until = tracer_abi_ticks() + (bits >> 8) % ticks_in_500ns;
          tracer_abi_ticks() < until;) {
@@ -61,6 +62,25 @@ uint64_t TicksIn500ns() {
   return static_cast<uint64_t>(static_cast<double>(tracer_abi_ticks() - first) / elapsed * 500e-9);
 }
 
+#ifdef WITH_TRACER
+// Varied events, with a kernel after each hundred.
+void Job(std::mt19937_64& random, uint64_t ticks_in_500ns, uint64_t events) {
+  const tracer_category runtime = tracer_category_register("toy");
+  const tracer_device_info info{"toy"};
+  const tracer_device device = tracer_device_register(runtime, &info);
+  const auto now = [] { return static_cast<uint64_t>(Seconds(CLOCK_MONOTONIC) * 1e9); };
+  for (uint64_t id = 1; id <= events / 100; ++id) {
+    VariedRound(random, ticks_in_500ns, 48);
+    tracer_launch_begin(runtime, "launch", id, nullptr, 0);
+    tracer_end(runtime, nullptr, 0);
+    tracer_completion done{.name = "kernel", .launch_id = id, .start = now()};
+    VariedRound(random, ticks_in_500ns, 50);
+    done.end = now();
+    tracer_complete(device, &done);
+  }
+}
+#endif
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -69,6 +89,12 @@ int main(int argc, char** argv) {
   const double seconds = strtod(argv[2], nullptr);
   std::mt19937_64 random(argc > 3 ? strtoull(argv[3], nullptr, 10) : 0);
   const uint64_t ticks_in_500ns = TicksIn500ns();
+#ifdef WITH_TRACER
+  if (shape == "job") {
+    Job(random, ticks_in_500ns, strtoull(argv[2], nullptr, 10));
+    return 0;
+  }
+#endif
   tracer::bench::TimeRounds(seconds, kEventsPerRound, [&] {
     if (shape == "clock") ClockRound();
     if (shape == "tight") TightRound();

@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_join.h"
 #include "client/abi/socket.h"
+#include "tracer/v1/answers.grpc.pb.h"
 #include "tracer/v1/tracer.grpc.pb.h"
 
 namespace tracer::cli {
@@ -30,7 +31,7 @@ absl::Status FromGrpc(const grpc::Status& status) {
 class GrpcDaemon final : public Daemon {
  public:
   explicit GrpcDaemon(Fd socket)
-      : stub_(grpc::CreateInsecureChannelFromFd("tracerd", socket.release())) {
+      : channel_(grpc::CreateInsecureChannelFromFd("tracerd", socket.release())) {
     grpc_init();  // never undone: gRPC's own shutdown may wait 10 s for its backup poller
   }
 
@@ -58,16 +59,17 @@ class GrpcDaemon final : public Daemon {
   absl::StatusOr<v1::Info> Info(const v1::Scope& scope) override {
     return Call(&Stub::GetInfo, scope);
   }
-  absl::Status Stats(const v1::Scope& scope, const query::Sink<v1::StatsResponse>& sink) override {
-    return Stream(&Stub::GetStats, scope, sink);
+
+#define TRACER_ASK(service, Call)                                                                 \
+  absl::Status Ask(const v1::Call##Request& request, const query::Sink<v1::Call##Response>& sink) \
+      override {                                                                                  \
+    return Stream(&v1::service::Stub::Call, request, sink);                                       \
   }
-  absl::Status Query(const v1::QueryRequest& request,
-                     const query::Sink<v1::QueryResponse>& sink) override {
-    return Stream(&Stub::Query, request, sink);
-  }
-  absl::Status Save(const v1::SaveRequest& request,
-                    const query::Sink<v1::SaveResponse>& sink) override {
-    return Stream(&Stub::Save, request, sink);
+  TRACER_READS(TRACER_ASK)
+
+  absl::Status Tail(const v1::QueryRequest& request,
+                    const query::Sink<v1::QueryResponse>& sink) override {
+    return Stream(&v1::Answers::Stub::Tail, request, sink);
   }
 
  private:
@@ -83,14 +85,16 @@ class GrpcDaemon final : public Daemon {
                                 const Request& request) {
     grpc::ClientContext context;
     Response response;
-    RETURN_IF_ERROR(FromGrpc((stub_.*method)(&context, request, &response)));
+    RETURN_IF_ERROR(FromGrpc((Stub(channel_).*method)(&context, request, &response)));
     return response;
   }
 
-  template <typename Response>
-  absl::Status Stream(auto method, const auto& request, const query::Sink<Response>& sink) {
+  template <typename Service, typename Method, typename Response>
+  absl::Status Stream(Method Service::*method, const auto& request,
+                      const query::Sink<Response>& sink) {
     grpc::ClientContext context;
-    const auto reader = (stub_.*method)(&context, request);
+    Service stub(channel_);
+    const auto reader = (stub.*method)(&context, request);
     absl::Status status;
     for (Response response; status.ok() && reader->Read(&response);) status = sink(response);
     if (!status.ok()) context.TryCancel();
@@ -98,7 +102,7 @@ class GrpcDaemon final : public Daemon {
     return status;
   }
 
-  Stub stub_;
+  std::shared_ptr<grpc::Channel> channel_;
 };
 
 // NotFound means that no daemon that we would believe is there.

@@ -26,12 +26,14 @@ class Daemon {
   virtual absl::StatusOr<v1::DaemonStatus> Status() = 0;
 
   virtual absl::StatusOr<v1::Info> Info(const v1::Scope& scope) = 0;
-  virtual absl::Status Stats(const v1::Scope& scope,
-                             const query::Sink<v1::StatsResponse>& sink) = 0;
-  virtual absl::Status Query(const v1::QueryRequest& request,
-                             const query::Sink<v1::QueryResponse>& sink) = 0;
-  virtual absl::Status Save(const v1::SaveRequest& request,
-                            const query::Sink<v1::SaveResponse>& sink) = 0;
+
+#define TRACER_ASK(service, Call)                            \
+  virtual absl::Status Ask(const v1::Call##Request& request, \
+                           const query::Sink<v1::Call##Response>& sink) = 0;
+  TRACER_READS(TRACER_ASK)
+#undef TRACER_ASK
+  virtual absl::Status Tail(const v1::QueryRequest& request,
+                            const query::Sink<v1::QueryResponse>& sink) = 0;
 };
 
 }  // namespace tracer::cli

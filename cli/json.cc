@@ -1,5 +1,6 @@
 #include "cli/json.h"
 
+#include <google/protobuf/reflection.h>
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
 
@@ -51,7 +52,8 @@ class Line : public rapidjson::Writer<rapidjson::StringBuffer> {
     if (argument.has_double_value()) return Value(argument.double_value());
     if (argument.has_bool_value()) return Value(argument.bool_value());
     if (argument.has_hex_value()) return Value(absl::StrFormat("0x%x", argument.hex_value()));
-    Value(argument.string_value());
+    if (argument.has_string_value()) return Value(argument.string_value());
+    Null();
   }
 
   void Field(std::string_view key, const auto& value) {
@@ -110,6 +112,13 @@ void AddFields(Line& line, const Message& message) {
     if (field->name() == "start_unix_ns")
       line.Field("start_time", FormatWallTime(fields.GetInt64(message, field)));
     line.Value(field->name());
+    if (field->message_type() == v1::Argument::descriptor()) {
+      line.StartObject();
+      for (const v1::Argument& argument : fields.GetRepeatedFieldRef<v1::Argument>(message, field))
+        line.Field(argument.key(), argument);
+      line.EndObject();
+      continue;
+    }
     if (!field->is_repeated()) {
       AddValue(line, message, field, -1);
       continue;
@@ -166,6 +175,12 @@ void PrintJson(const std::vector<std::pair<std::string, std::string>>& fields) {
   line.Finish();
 }
 
+void PrintJson(const std::vector<std::string>& columns, const v1::SqlResponse::Row& row) {
+  Line& line = Line::Start();
+  for (int i = 0; i < row.cells_size(); ++i) line.Field(columns.at(i), row.cells(i));
+  line.Finish();
+}
+
 void PrintJson(const v1::Event& event) {
   Line& line = Line::Start();
   line.Field("kind", KindName(event.kind()));
@@ -186,6 +201,7 @@ void PrintJson(const v1::Event& event) {
   if (event.begin_missing()) line.Field("begin_missing", true);
   if (event.trigger()) line.Field("trigger", true);
   if (!event.thread_name().empty()) line.Field("thread_name", event.thread_name());
+  if (!event.host().empty()) line.Field("host", event.host());
   if (event.kind() == v1::Event::DEVICE) AddDeviceFields(line, event);
   line.Finish();
 }

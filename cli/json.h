@@ -3,7 +3,7 @@
 #ifndef CLI_JSON_H_
 #define CLI_JSON_H_
 
-#include "tracer/v1/tracer.pb.h"
+#include "tracer/v1/answers.pb.h"
 
 namespace tracer::cli {
 
@@ -12,6 +12,8 @@ namespace tracer::cli {
 void PrintJson(const google::protobuf::Message& message);
 
 void PrintJson(const std::vector<std::pair<std::string, std::string>>& fields);
+
+void PrintJson(const std::vector<std::string>& columns, const v1::SqlResponse::Row& row);
 
 // One line with the fields that apply. `args` is an object.
 void PrintJson(const v1::Event& event);

@@ -1,68 +1,16 @@
-// tracectl's command line: its flags, its help, and which verb runs.
+// The flags that verbs share, and the verbs that record.
 #include <pwd.h>
 
 #include <cstdio>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
-#include "base/flags.h"
 #include "base/version.h"
+#include "cli/command_line.h"
 #include "cli/output.h"
 #include "cli/rules.h"
 #include "cli/times.h"
-#include "cli/verbs.h"
 
 namespace tracer::cli {
 namespace {
-
-using Values = std::vector<std::string>;
-
-class CommandLine {
- public:
-  CommandLine();
-
-  int Main(int argc, char** argv);
-
- private:
-  CLI::App& AddVerb(const char* name, const char* summary, const char* examples,
-                    absl::Status (*verb)(const Invocation&));
-  void AddControlVerbs();
-  void AddReadingVerbs();
-  void AddQueryFilters(CLI::App& verb);
-  void AddRules(CLI::App& verb);
-  void AddRun();
-  void AddAdapters(CLI::App& verb);
-
-  void AddName(CLI::App& verb, bool required = false);
-  void AddSources(CLI::App& verb);
-  void AddJson(CLI::App& verb) { verb.add_flag("--json", invocation_.json, "Print JSON"); }
-  void AddSelection(CLI::App& verb);
-  void AddWindow(CLI::App& verb);
-  void AddLimits(CLI::App& verb, const char* default_size);
-  CLI::Option* AddOutput(CLI::App& verb, const std::string& help);
-
-  CLI::App app_{"Controls tracerd, and reads what it has recorded.", "tracectl"};
-  Invocation invocation_;
-  absl::Status (*verb_)(const Invocation&) = nullptr;
-};
-
-// A flag that may be repeated, and takes one value each time.
-void AddRepeated(CLI::App& verb, const char* group, const char* flag, const char* type,
-                 const char* help, const std::function<void(const std::string&)>& add) {
-  verb.add_option_function<Values>(
-          flag, [add](const Values& values) { std::ranges::for_each(values, add); }, help)
-      ->allow_extra_args(false)
-      ->type_name(type)
-      ->group(group);
-}
-
-template <typename Number>
-Number ParseCount(const char* flag, const std::string& text) {
-  Number number = 0;
-  if (absl::SimpleAtoi(text, &number) && !std::cmp_less(number, 0)) return number;
-  throw CLI::ValidationError(
-      flag, "\"" + text + "\" is not a whole number in range; repeat the flag for several");
-}
 
 uint32_t UserId(const std::string& text) {
   uint32_t uid = 0;
@@ -71,8 +19,7 @@ uint32_t UserId(const std::string& text) {
   throw CLI::ValidationError("--user", "there is no user \"" + text + "\"");
 }
 
-// The API carries UTF-8 only.
-std::string Text(const std::string& text) { return ValidUtf8(text); }
+}  // namespace
 
 CommandLine::CommandLine() {
   app_.set_version_flag("--version", std::string("tracectl ") + kVersion);
@@ -87,15 +34,30 @@ CommandLine::CommandLine() {
   AddRun();
   AddControlVerbs();
   AddReadingVerbs();
+  AddQuestions();
+  AddDiff();
+  AddLiveVerbs();
+}
+
+CLI::App& CommandLine::AddVerb(const char* name, const char* summary, const char* examples,
+                               int (*verb)(const Invocation&)) {
+  return *app_.add_subcommand(name, summary)
+              ->group("Commands")
+              ->footer(std::string("Examples:\n") + examples)
+              ->callback([this, verb] { verb_ = [this, verb] { return verb(invocation_); }; });
 }
 
 CLI::App& CommandLine::AddVerb(const char* name, const char* summary, const char* examples,
                                absl::Status (*verb)(const Invocation&)) {
-  CLI::App& command = *app_.add_subcommand(name, summary);
-  command.group("Commands")->footer(std::string("Examples:\n") + examples)->callback([this, verb] {
-    verb_ = verb;
-  });
-  return command;
+  return *AddVerb(name, summary, examples, static_cast<int (*)(const Invocation&)>(nullptr))
+              .callback([this, verb] {
+                verb_ = [this, verb] {
+                  absl::Status status = verb(invocation_);
+                  if (status.ok()) status = FlushOutput();
+                  if (!status.ok()) Say(status);
+                  return status.ok() ? 0 : 1;
+                };
+              });
 }
 
 void CommandLine::AddName(CLI::App& verb, bool required) {
@@ -137,23 +99,23 @@ void CommandLine::AddSelection(CLI::App& verb) {
   });
 }
 
+void CommandLine::AddTime(CLI::App& verb, const char* flag, TimeFlag& time, const char* help) {
+  verb.add_option_function<std::string>(
+          flag, [flag, &time](const std::string& text) { time = OrThrow(flag, ParseTime(text)); },
+          help)
+      ->type_name("TIME")
+      ->group("Window");
+}
+
 void CommandLine::AddWindow(CLI::App& verb) {
-  const auto add = [&verb](const char* flag, TimeFlag& time, const char* help) {
-    return verb
-        .add_option_function<std::string>(
-            flag, [flag, &time](const std::string& text) { time = OrThrow(flag, ParseTime(text)); },
-            help)
-        ->type_name("TIME")
-        ->group("Window");
-  };
-  CLI::Option* from = add("--from", invocation_.from,
-                          "RFC 3339, a local time of day, +5s from the start or -5s from the end");
-  CLI::Option* to = add("--to", invocation_.to, "Likewise");
+  AddTime(verb, "--from", invocation_.from,
+          "RFC 3339, a local time of day, +5s from the start or -5s from the end");
+  AddTime(verb, "--to", invocation_.to, "Likewise");
   AddDurationOption(verb, "--last", "This long, up to the newest selected event",
                     [this](int64_t ns) { invocation_.from.point.set_before_end_ns(ns); })
       ->group("Window")
-      ->excludes(from)
-      ->excludes(to);
+      ->excludes("--from")
+      ->excludes("--to");
 }
 
 void CommandLine::AddLimits(CLI::App& verb, const char* default_size) {
@@ -172,7 +134,7 @@ CLI::Option* CommandLine::AddOutput(CLI::App& verb, const std::string& help) {
   verb.add_flag("-f,--force", invocation_.force, "Overwrite FILE");
   return verb
       .add_option("-o,--output", invocation_.output,
-                  "FILE.trace, or FILE.pftrace for Perfetto" + help)
+                  "FILE.trace, .pftrace (Perfetto), .json, .json.gz, .csv, .folded or .html" + help)
       ->type_name("FILE");
 }
 
@@ -190,7 +152,7 @@ void CommandLine::AddRun() {
       "  tracectl run -o job.trace -- ./job --size 1024\n"
       "  mpirun -n 8 tracectl run -o rank%r.trace -- ./solver\n\n"
       "The exit status is the command's, or 125 if that is 0 and the capture failed or is empty.",
-      nullptr);
+      Run);
   AddOutput(run, ". %h, %p, %r and %j stand for host, pid, rank and job. Default: a unique name");
   AddLimits(run, "0");
   AddAdapters(run);
@@ -281,67 +243,6 @@ void CommandLine::AddControlVerbs() {
                   "  tracectl status", Status));
 }
 
-void CommandLine::AddQueryFilters(CLI::App& verb) {
-  v1::QueryRequest* query = &invocation_.query;
-  AddRepeated(verb, "Filters", "--name", "GLOB", "Only events of this name",
-              [=](const std::string& v) { query->add_names(Text(v)); });
-  AddRepeated(verb, "Filters", "--thread,--tid", "TID",
-              "Only this thread, by number or by a glob on its name", [=](const std::string& v) {
-                int32_t tid = 0;
-                absl::SimpleAtoi(v, &tid) ? query->add_tids(tid) : query->add_thread_names(Text(v));
-              });
-  AddRepeated(
-      verb, "Filters", "--kind", "KIND", "span, instant, counter or device",
-      [=](const std::string& v) {
-        v1::Event::Kind kind{};
-        if (!v1::Event::Kind_Parse(absl::AsciiStrToUpper(absl::StripAsciiWhitespace(v)), &kind)) {
-          throw CLI::ValidationError("--kind",
-                                     "\"" + v + "\" is not span, instant, counter or device");
-        }
-        query->add_kinds(kind);
-      });
-  AddDurationOption(verb, "--min-duration", "Only spans and device events at least this long",
-                    [=](int64_t ns) { query->set_min_duration_ns(ns); })
-      ->group("Filters");
-}
-
-void CommandLine::AddReadingVerbs() {
-  const auto add_limit = [this](CLI::App& verb, const char* help) {
-    verb.add_option_function<std::string>(
-            "--limit",
-            [this](const std::string& v) {
-              invocation_.most_rows = ParseCount<uint64_t>("--limit", v);
-            },
-            help)
-        ->type_name("N");
-  };
-  CLI::App& save = AddVerb(
-      "save", "Write a running or stopped session to a file",
-      "  tracectl save -o all.trace\n  tracectl save night --last 10s -o hang.pftrace", Save);
-  CLI::App& convert = AddVerb("convert", "Write saved traces in another format, or a part of them",
-                              "  tracectl convert job.trace -o job.pftrace\n"
-                              "  tracectl convert job.trace.partial/ -o job.trace",
-                              Save);
-  for (CLI::App* verb : {&save, &convert}) {
-    AddOutput(*verb, "")->required();
-    AddSources(*verb);
-  }
-  AddSources(AddVerb("info", "Say what a trace holds and what it lost",
-                     "  tracectl info\n  tracectl info job.trace --json", Info));
-  CLI::App& query = AddVerb("query", "Print events in time order",
-                            "  tracectl query job.trace --kind device --min-duration 1ms\n"
-                            "  tracectl query --last 2s --name 'step*' --json",
-                            Query);
-  AddSources(query);
-  AddQueryFilters(query);
-  add_limit(query, "Stop after N events");
-  CLI::App& stats =
-      AddVerb("stats", "Count and time spans and device work, by name",
-              "  tracectl stats job.trace\n  tracectl stats --from +5s --to +10s --rank 0", Stats);
-  AddSources(stats);
-  add_limit(stats, "Rows in each table; 0 for all. Default: 40, or all with --json");
-}
-
 int CommandLine::Main(int argc, char** argv) {
   try {
     app_.parse(argc, argv);
@@ -352,14 +253,9 @@ int CommandLine::Main(int argc, char** argv) {
     std::cerr << app_.help();
     return 2;
   }
-  if (verb_ == nullptr) return Run(invocation_);
-  absl::Status status = verb_(invocation_);
-  if (status.ok()) status = FlushOutput();
-  if (!status.ok()) Say(status);
-  return status.ok() ? 0 : 1;
+  return verb_();
 }
 
-}  // namespace
 }  // namespace tracer::cli
 
 int main(int argc, char** argv) { return tracer::cli::CommandLine().Main(argc, argv); }

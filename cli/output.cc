@@ -10,7 +10,7 @@
 namespace tracer::cli {
 namespace {
 
-constexpr size_t kMostLossesShown = 10;
+constexpr size_t kMostNoticesShown = 10;
 constexpr int kBarWidth = 30;
 // Progress comes every 100 ms.
 constexpr int kUpdatesBeforeShown = 3;
@@ -20,19 +20,6 @@ bool has_printed = false;
 
 void WipeProgress() {
   if (std::exchange(progress_is_shown, false)) fputs("\r\033[K", stderr);
-}
-
-std::string DescribeLoss(const v1::Loss& loss) {
-  const std::string records = FormatCount(loss.records(), "record", "records");
-  std::string text = loss.cause() == v1::Loss::DROPPED        ? records + " dropped"
-                     : loss.cause() == v1::Loss::WRITE_FAILED ? records + " not written"
-                     : loss.cause() == v1::Loss::EVICTED
-                         ? records + " evicted by the session's limits"
-                     : loss.cause() == v1::Loss::DAMAGED ? "damage"
-                                                         : "a gap of unknown size";
-  if (loss.pid() != 0) absl::StrAppend(&text, " in pid ", loss.pid());
-  absl::StrAppend(&text, ", +", Duration(loss.from_ns()), " to +", Duration(loss.to_ns()));
-  return loss.detail().empty() ? text : absl::StrCat(text, ": ", loss.detail());
 }
 
 // In characters, which is near enough.
@@ -78,35 +65,10 @@ void ShowProgress(double fraction) {
   progress_is_shown = true;
 }
 
-std::string_view KindName(v1::Event::Kind kind) {
-  constexpr std::string_view kNames[] = {"unknown", "span", "instant", "counter", "device"};
-  return kNames[static_cast<size_t>(kind) < std::size(kNames) ? kind : 0];
-}
-
-std::string Duration(int64_t ns) { return FormatDuration(static_cast<double>(ns)); }
-
-std::string DescribeWindow(const v1::Coverage& coverage) {
-  return absl::StrFormat("+%.6f s to +%.6f s", static_cast<double>(coverage.from_ns()) / 1e9,
-                         static_cast<double>(coverage.to_ns()) / 1e9);
-}
-
-std::vector<std::string> DescribeLosses(const v1::Coverage& coverage) {
-  std::vector<std::string> lines;
-  for (const v1::Loss& loss : coverage.losses()) {
-    if (lines.size() < kMostLossesShown) lines.push_back(DescribeLoss(loss));
-  }
-  if (lines.size() < static_cast<size_t>(coverage.losses_size())) {
-    lines.push_back(absl::StrFormat(
-        "and more; in all %s dropped, %s evicted and %s", FormatCount(coverage.dropped()),
-        FormatCount(coverage.evicted()), FormatCount(coverage.gaps(), "gap", "gaps")));
-  }
-  return lines;
-}
-
 std::vector<std::string> DescribeNotices(const v1::Info& info) {
   std::vector<std::string> lines;
   for (const v1::Process& process : info.processes()) {
-    if (!process.notice().empty() && lines.size() < kMostLossesShown)
+    if (!process.notice().empty() && lines.size() < kMostNoticesShown)
       lines.push_back(absl::StrCat("pid ", process.pid(), ": ", process.notice()));
   }
   return lines;
@@ -114,6 +76,21 @@ std::vector<std::string> DescribeNotices(const v1::Info& info) {
 
 void SayLosses(const v1::Coverage& coverage) {
   for (const std::string& line : DescribeLosses(coverage)) Say("lost: " + line);
+}
+
+void SayDoubts(const v1::Coverage& coverage) {
+  SayLosses(coverage);
+  for (const std::string& line : query::DescribeClocks(coverage)) Say(line);
+}
+
+void Print(const query::TextTables& tables) {
+  for (const query::TextTable& text : tables) {
+    Print(text.title.empty() ? "\n" : absl::StrCat("\n", Printable(text.title), "\n"));
+    Table table(text.headings);
+    for (const std::vector<std::string>& row : text.rows) table.Add(row);
+    if (table.size() != 0) table.Print();
+    if (!text.note.empty()) Print(text.note + "\n");
+  }
 }
 
 void Table::Print() const {

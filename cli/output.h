@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "base/status.h"
-#include "tracer/v1/tracer.pb.h"
+#include "query/messages.h"
+#include "query/tables.h"
+#include "query/wording.h"
 
 namespace tracer::cli {
 
@@ -24,12 +26,17 @@ void Say(const absl::Status& status);
 // terminal wipes it.
 void ShowProgress(double fraction);
 
-std::string_view KindName(v1::Event::Kind kind);
-std::string Duration(int64_t ns);
-std::string DescribeWindow(const v1::Coverage& coverage);
-std::vector<std::string> DescribeLosses(const v1::Coverage& coverage);
+using query::DescribeLosses;
+using query::DescribeWindow;
+using query::Duration;
+using query::KindName;
+
 std::vector<std::string> DescribeNotices(const v1::Info& info);
 void SayLosses(const v1::Coverage& coverage);
+// The losses, and how far the clocks can be trusted.
+void SayDoubts(const v1::Coverage& coverage);
+
+void Print(const query::TextTables& tables);
 
 // Columns as wide as their contents. A heading that starts with '<' makes its column flush left.
 class Table {

@@ -1,4 +1,4 @@
-// tracectl query.
+// tracectl query and tail.
 #include "base/text.h"
 #include "cli/json.h"
 #include "cli/output.h"
@@ -8,12 +8,8 @@ namespace tracer::cli {
 namespace {
 
 std::string ValueText(const v1::Argument& argument) {
-  if (argument.has_int_value()) return absl::StrCat(argument.int_value());
-  if (argument.has_uint_value()) return absl::StrCat(argument.uint_value());
-  if (argument.has_double_value()) return absl::StrFormat("%.15g", argument.double_value());
-  if (argument.has_bool_value()) return argument.bool_value() ? "true" : "false";
-  if (argument.has_hex_value()) return absl::StrFormat("0x%x", argument.hex_value());
-  return absl::StrCat("\"", argument.string_value(), "\"");
+  return argument.has_string_value() ? absl::StrCat("\"", argument.string_value(), "\"")
+                                     : query::TextOf(argument);
 }
 
 void PrintText(const v1::Event& event) {
@@ -25,6 +21,7 @@ void PrintText(const v1::Event& event) {
     absl::StrAppend(&text, " ", argument.key(), "=", ValueText(argument));
   if (event.kind() == v1::Event::DEVICE) absl::StrAppend(&text, " on queue ", event.queue());
   if (event.status() != 0) absl::StrAppend(&text, ", failed with ", event.status());
+  if (!event.host().empty()) absl::StrAppend(&text, ", on ", event.host());
   if (event.has_launch()) {
     text += ", from ";
     for (const std::string& name : event.launch().stack()) absl::StrAppend(&text, name, " > ");
@@ -40,25 +37,47 @@ void PrintText(const v1::Event& event) {
                         Printable(text)));
 }
 
+absl::Status PrintEvents(const v1::QueryResponse& response, bool json, uint64_t& count) {
+  for (const v1::Event& event : response.events()) {
+    if (count++ == 0 && !json)
+      Print("       time (s)    duration      pid      tid  kind     event\n");
+    json ? PrintJson(event) : PrintText(event);
+  }
+  return FlushOutput();
+}
+
+v1::QueryRequest RequestOf(const Invocation& invocation) {
+  v1::QueryRequest request = invocation.query;
+  request.set_limit(invocation.most_rows.value_or(0));
+  return request;
+}
+
 }  // namespace
 
 absl::Status Query(const Invocation& invocation) {
   ASSIGN_OR_RETURN(const Source source, Source::Open(invocation));
-  v1::QueryRequest request = invocation.query;
-  request.set_limit(invocation.most_rows.value_or(0));
   uint64_t count = 0;
   v1::Coverage coverage;
-  RETURN_IF_ERROR(source.Query(request, [&](const v1::QueryResponse& response) {
-    for (const v1::Event& event : response.events()) {
-      if (count++ == 0 && !invocation.json)
-        Print("       time (s)    duration      pid      tid  kind     event\n");
-      invocation.json ? PrintJson(event) : PrintText(event);
-    }
+  RETURN_IF_ERROR(source.Ask(RequestOf(invocation), [&](const v1::QueryResponse& response) {
     coverage = response.coverage();
-    return FlushOutput();
+    return PrintEvents(response, invocation.json, count);
   }));
   Say(absl::StrCat(FormatCount(count, "event", "events"), " from ", DescribeWindow(coverage)));
-  SayLosses(coverage);
+  SayDoubts(coverage);
+  return absl::OkStatus();
+}
+
+absl::Status Tail(const Invocation& invocation) {
+  ASSIGN_OR_RETURN(const Source source, Source::Open(invocation));
+  uint64_t count = 0;
+  bool started = false;
+  RETURN_IF_ERROR(source.Tail(RequestOf(invocation), [&](const v1::QueryResponse& response) {
+    if (!std::exchange(started, true))
+      Say(absl::StrCat("following \"", invocation.session(), "\". A span shows when it ends."));
+    SayLosses(response.coverage());
+    return PrintEvents(response, invocation.json, count);
+  }));
+  if (count == 0 || count != invocation.most_rows) Say("the session has stopped.");
   return absl::OkStatus();
 }
 

@@ -1,6 +1,5 @@
 // tracectl run.
 #include <sys/stat.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -24,13 +23,11 @@ constexpr int kCannotRun = 126;
 constexpr int kNoSuchCommand = 127;
 
 absl::StatusOr<std::string> Placeholder(char letter) {
-  utsname system{};
-  uname(&system);
   const int64_t rank = abi::RankFromEnvironment();
   std::string job = abi::JobFromEnvironment();
   std::ranges::replace(job, '/', '_');
   if (letter == '%') return "%";
-  if (letter == 'h') return system.nodename;
+  if (letter == 'h') return HostName();
   if (letter == 'p') return absl::StrCat(getpid());
   if (letter == 'r' && rank >= 0) return absl::StrCat(rank);
   if (letter == 'j' && !job.empty()) return job;

@@ -1,4 +1,4 @@
-// tracectl save and convert.
+// tracectl save, convert and report.
 #include <csignal>
 
 #include "absl/strings/match.h"
@@ -10,21 +10,28 @@
 namespace tracer::cli {
 
 absl::StatusOr<OutputFile> OutputFile::Create(const std::string& path, bool overwrite) {
-  const bool is_perfetto = absl::EndsWithIgnoreCase(path, ".pftrace");
-  if (!is_perfetto && !absl::EndsWithIgnoreCase(path, ".trace")) {
+  static constexpr const char* kEndings[] = {".trace", ".pftrace", ".json", ".json.gz",
+                                             ".csv",   ".folded",  ".html"};
+  static_assert(std::size(kEndings) == v1::SaveRequest::Format_ARRAYSIZE);
+  const auto* ending = std::ranges::find_if(
+      kEndings, [&](const char* one) { return absl::EndsWithIgnoreCase(path, one); });
+  if (ending == std::end(kEndings)) {
     return absl::InvalidArgumentError(
         absl::StrCat("the ending of ", path,
-                     " names no format. Use .trace for tracer's own, or .pftrace for Perfetto."));
+                     " names no format. Use .trace for tracer's own, .pftrace for Perfetto, .json, "
+                     ".json.gz, .csv, .folded or .html."));
   }
   ASSIGN_OR_RETURN(NewFile file, NewFile::Create(path, overwrite));
-  return OutputFile(path, is_perfetto ? v1::SaveRequest::PERFETTO : v1::SaveRequest::TRACE,
-                    std::move(file));
+  return OutputFile(path, static_cast<v1::SaveRequest::Format>(ending - kEndings), std::move(file));
 }
 
 absl::StatusOr<v1::Coverage> OutputFile::Write(const Source& source) {
   signal(SIGXFSZ, SIG_IGN);  // an error says more
   v1::Coverage coverage;
-  RETURN_IF_ERROR(source.Save(format_, [&](const v1::SaveResponse& response) {
+  v1::SaveRequest request;
+  request.set_format(format_);
+  RETURN_IF_ERROR(source.Ask(request, [&](const v1::SaveResponse& response) {
+    if (!response.advice().empty()) Say(response.advice());
     coverage = response.coverage();
     return file_.Append(response.data());
   }));
@@ -42,8 +49,14 @@ absl::Status Save(const Invocation& invocation) {
   ASSIGN_OR_RETURN(const v1::Coverage coverage, file.Write(source));
   invocation.json ? PrintJson(coverage)
                   : Print(absl::StrCat("Saved ", Printable(file.Describe(coverage)), "\n"));
-  SayLosses(coverage);
+  SayDoubts(coverage);
   return absl::OkStatus();
+}
+
+absl::Status WriteReport(const Invocation& invocation) {
+  if (!absl::EndsWithIgnoreCase(invocation.output, ".html"))
+    return absl::InvalidArgumentError("a report's name must end in .html.");
+  return Save(invocation);
 }
 
 }  // namespace tracer::cli

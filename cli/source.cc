@@ -79,16 +79,22 @@ absl::StatusOr<v1::Info> Source::Info(const v1::Scope& scope) const {
   });
 }
 
-absl::Status Source::Stats(const query::Sink<v1::StatsResponse>& sink) const {
-  return daemon_ ? daemon_->Stats(scope_, WithProgress(sink))
-                 : query::Stats(*files_, scope_, WithProgress(sink));
-}
+#define TRACER_ASK(service, Call)                                                                  \
+  absl::Status Source::Ask(v1::Call##Request request, const query::Sink<v1::Call##Response>& sink) \
+      const {                                                                                      \
+    *request.mutable_scope() = scope_;                                                             \
+    return daemon_ ? daemon_->Ask(request, WithProgress(sink))                                     \
+                   : query::Call(*files_, request, WithProgress(sink));                            \
+  }
+TRACER_READS(TRACER_ASK)
 
-absl::Status Source::Query(v1::QueryRequest request,
-                           const query::Sink<v1::QueryResponse>& sink) const {
+absl::Status Source::Tail(v1::QueryRequest request,
+                          const query::Sink<v1::QueryResponse>& sink) const {
+  if (!daemon_)
+    return absl::InvalidArgumentError(
+        "only a running session can be followed. For files, use `tracectl query --last`.");
   *request.mutable_scope() = scope_;
-  return daemon_ ? daemon_->Query(request, WithProgress(sink))
-                 : query::Query(*files_, request, WithProgress(sink));
+  return daemon_->Tail(request, sink);
 }
 
 absl::StatusOr<v1::Snapshot> Source::TakeSnapshot(const std::string& name) const {
@@ -99,15 +105,6 @@ absl::StatusOr<v1::Snapshot> Source::TakeSnapshot(const std::string& name) const
   *request.mutable_scope() = scope_;
   request.set_name(ValidUtf8(name));
   return daemon_->TakeSnapshot(request);
-}
-
-absl::Status Source::Save(v1::SaveRequest::Format format,
-                          const query::Sink<v1::SaveResponse>& sink) const {
-  v1::SaveRequest request;
-  *request.mutable_scope() = scope_;
-  request.set_format(format);
-  return daemon_ ? daemon_->Save(request, WithProgress(sink))
-                 : query::Save(*files_, request, WithProgress(sink));
 }
 
 }  // namespace tracer::cli

@@ -16,10 +16,14 @@ class Source {
   static absl::StatusOr<Source> Open(const Invocation& invocation);
 
   absl::StatusOr<v1::Info> Info() const { return Info(scope_); }
-  absl::Status Stats(const query::Sink<v1::StatsResponse>& sink) const;
-  absl::Status Query(v1::QueryRequest request, const query::Sink<v1::QueryResponse>& sink) const;
-  absl::Status Save(v1::SaveRequest::Format format,
-                    const query::Sink<v1::SaveResponse>& sink) const;
+
+  // These fill in the request's scope.
+#define TRACER_ASK(service, Call) \
+  absl::Status Ask(v1::Call##Request request, const query::Sink<v1::Call##Response>& sink) const;
+  TRACER_READS(TRACER_ASK)
+#undef TRACER_ASK
+  absl::Status Tail(v1::QueryRequest request, const query::Sink<v1::QueryResponse>& sink) const;
+
   absl::StatusOr<v1::Snapshot> TakeSnapshot(const std::string& name) const;
 
  private:

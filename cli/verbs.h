@@ -1,4 +1,4 @@
-// tracectl's verbs, a file each. command_line.cc fills in the Invocation and picks one.
+// tracectl's verbs, and what they are given. CommandLine fills in the Invocation and picks one.
 #ifndef CLI_VERBS_H_
 #define CLI_VERBS_H_
 
@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/status.h"
-#include "tracer/v1/tracer.pb.h"
+#include "tracer/v1/answers.pb.h"
 
 namespace tracer::cli {
 
@@ -38,7 +38,13 @@ struct Invocation {
   std::vector<std::string> adapters;
   bool no_export = false;
 
-  v1::QueryRequest query;  // all but its scope
+  // All but their scopes.
+  v1::QueryRequest query;
+  v1::StatsRequest stats;
+  v1::RanksRequest ranks;
+  v1::DiffRequest diff;
+  int64_t interval_ns = 1'000'000'000;
+  uint64_t frames = 0;
   std::optional<uint64_t> most_rows;
 
   std::string session() const { return sources.empty() ? "default" : sources.front(); }
@@ -54,9 +60,17 @@ absl::Status Env(const Invocation& invocation);
 absl::Status Save(const Invocation& invocation);
 absl::Status Info(const Invocation& invocation);
 absl::Status Query(const Invocation& invocation);
+absl::Status Tail(const Invocation& invocation);
 absl::Status Stats(const Invocation& invocation);
+absl::Status Idle(const Invocation& invocation);
+absl::Status Pending(const Invocation& invocation);
+absl::Status Ranks(const Invocation& invocation);
+absl::Status Sql(const Invocation& invocation);
+absl::Status Top(const Invocation& invocation);
+absl::Status WriteReport(const Invocation& invocation);
 
-// Returns the exit status.
+// These return the exit status.
+int Diff(const Invocation& invocation);
 int Run(const Invocation& invocation);
 
 }  // namespace tracer::cli

@@ -4,7 +4,6 @@
 #include <sys/file.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 
 #include <csignal>
 #include <fstream>
@@ -97,9 +96,7 @@ absl::Status Run(const Options& options) {
                    Claim(options.runtime_dir, options.runtime_dir_mode, "runtime.lock"));
   ASSIGN_OR_RETURN(const Fd data_lock, Claim(options.data_dir, 0700, "data.lock"));
 
-  utsname system{};
-  uname(&system);
-  SessionContext context{clock, system.nodename};
+  SessionContext context{clock, HostName()};
   std::ifstream("/proc/sys/kernel/random/boot_id") >> context.boot_id;
   const uint64_t instance = absl::Uniform<uint64_t>(absl::BitGen()) | 1;
   EventLoop loop;

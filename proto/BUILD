@@ -1,10 +1,14 @@
 load("//tools:proto.bzl", "tracer_proto")
 
-exports_files(["tracer/v1/tracer.proto"])
+filegroup(
+    name = "sources",
+    srcs = glob(["tracer/v1/*.proto"]),
+    visibility = ["//:__pkg__"],
+)
 
 tracer_proto(
     name = "api",
-    src = "tracer/v1/tracer.proto",
+    srcs = glob(["tracer/v1/*.proto"]),
     visibility = {
         "messages": [
             "//cli:__pkg__",

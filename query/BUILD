@@ -16,6 +16,8 @@ tracer_library(
     deps = [
         "//proto:api",
         "//storage",
+        "@system//:sqlite",
+        "@system//:zlib",
     ],
 )
 

@@ -14,6 +14,7 @@ static_assert(static_cast<int>(Loss::kDropped) == v1::Loss::DROPPED &&
               static_cast<int>(Loss::kRingSetAside) == v1::Loss::RING_SET_ASIDE);
 
 constexpr size_t kMostListed = 1000;
+constexpr int kMostHosts = 1024;
 constexpr size_t kLongestDetail = 300;
 constexpr int64_t kNearNs = 2'000'000'000;
 
@@ -56,7 +57,7 @@ absl::StatusOr<std::vector<Loss>> Losses(Reading& reading) {
   std::vector<Loss> losses = reading.source().info().losses;
   Cursor cursor(reading.source());
   for (const storage::BlockRef& ref : reading.source().blocks()) {
-    if (!ref.has(storage::BlockSummary::kHasLosses) ||
+    if (!ref.has(storage::BlockSummary::kHasLosses) || !reading.Admits(ref) ||
         !reading.window().Overlaps(ref.summary.reach_ns, ref.summary.last_ns)) {
       continue;
     }
@@ -67,7 +68,7 @@ absl::StatusOr<std::vector<Loss>> Losses(Reading& reading) {
     return !IsSelected(reading, loss) || loss.cause < Loss::kDropped ||
            loss.cause > Loss::kRingSetAside;
   });
-  std::ranges::move(reading.Damage(), std::back_inserter(losses));
+  for (const auto& [ref, loss] : reading.notes().damage) losses.push_back(loss);
   return Join(std::move(losses));
 }
 
@@ -78,6 +79,12 @@ absl::StatusOr<v1::Coverage> Coverage(Reading& reading) {
   coverage.set_start_unix_ns(info.start_wall_ns);
   coverage.set_from_ns(reading.window().Clip(0));
   coverage.set_to_ns(reading.window().Clip(info.end_ns));
+  const Reading::Notes& notes = reading.notes();
+  if (notes.device_clock_error_ns) coverage.set_device_clock_error_ns(*notes.device_clock_error_ns);
+  coverage.set_device_clock_unbounded(notes.device_clock_unbounded);
+  for (const std::string& host : notes.hosts) {
+    if (coverage.hosts_size() < kMostHosts) coverage.add_hosts(ValidUtf8(host));
+  }
   for (const Loss& loss : losses) {
     if (loss.is_gap()) {
       coverage.set_gaps(coverage.gaps() + 1);

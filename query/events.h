@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "query/reading.h"
+#include "storage/args.h"
 
 namespace tracer::query {
 
@@ -42,6 +43,43 @@ struct Event {
 
 inline v1::Event::Work WorkOf(const storage::DeviceEvent& work) {
   return static_cast<v1::Event::Work>(std::min<int>(work.work + 1, v1::Event::OTHER));
+}
+
+// Visits the program's own arguments.
+void ForEachArg(const Event& event, auto visit) {
+  for (const std::string_view args : {event.args, event.end_args}) {
+    storage::ForEachArg(args, [&](const storage::Arg& arg) {
+      if (arg.type != storage::Arg::kLaunchId) visit(arg);
+    });
+  }
+}
+
+// The last of that key.
+inline std::optional<storage::Arg> FindArg(const Event& event, std::string_view key) {
+  std::optional<storage::Arg> found;
+  ForEachArg(event, [&](const storage::Arg& arg) {
+    if (arg.key == key) found = arg;
+  });
+  return found;
+}
+
+// By name, whether it is selected and matches one of the globs.
+inline std::vector<uint8_t> Named(const Cursor& cursor,
+                                  const google::protobuf::RepeatedPtrField<std::string>& list) {
+  const std::vector<std::string> globs(list.begin(), list.end());
+  std::vector<uint8_t> named = cursor.selected;
+  for (size_t i = 0; i < named.size(); ++i) {
+    if (!storage::Selection::MatchesAny(globs, cursor.block.head.names[i].name)) named[i] = 0;
+  }
+  return named;
+}
+
+// The names of the spans around a launch and then of its call, outermost first.
+inline std::vector<uint32_t> StackOf(const storage::Block::Head& head, uint32_t path) {
+  std::vector<uint32_t> names;
+  for (; path != 0; path = head.paths[path - 1].parent) names.push_back(head.paths[path - 1].name);
+  std::ranges::reverse(names);
+  return names;
 }
 
 inline Event DeviceEventIn(const storage::Block& block, const storage::DeviceEvent& work) {

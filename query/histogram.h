@@ -34,14 +34,29 @@ class Histogram {
     return 0;
   }
 
+  // Calls `visit(least value, count)` for groups of buckets, four for each doubling.
+  void ForEachQuarter(auto visit) const {
+    constexpr size_t kWidth = kPerOctave / 4;
+    for (size_t start = first_ / kWidth * kWidth; start < first_ + counts_.size();
+         start += kWidth) {
+      uint64_t count = 0;
+      for (size_t i = std::max(start, first_);
+           i < std::min(start + kWidth, first_ + counts_.size()); ++i)
+        count += counts_[i - first_];
+      visit(Least(start), count);
+    }
+  }
+
  private:
   static constexpr unsigned kOctaveBits = 6;
   static constexpr size_t kPerOctave = 1 << kOctaveBits;
 
+  static uint64_t Least(size_t bucket) {
+    const size_t shift = std::max<size_t>(bucket / kPerOctave, 1) - 1;
+    return (bucket - shift * kPerOctave) << shift;
+  }
   static uint64_t Middle(size_t bucket) {
-    if (bucket < 2 * kPerOctave) return bucket;
-    const size_t shift = bucket / kPerOctave - 1;
-    return ((bucket - shift * kPerOctave) << shift) + (uint64_t{1} << (shift - 1));
+    return Least(bucket) + (Least(bucket + 1) - Least(bucket)) / 2;
   }
 
   uint64_t& Bucket(size_t bucket) {

@@ -91,6 +91,7 @@ class Summary {
 
   std::mutex mutex_;
   Counts counts_;
+  std::map<uint64_t, uint64_t> records_;  // by stream
   std::set<std::string> categories_;
   // An exec or a resumed session gives one process several streams.
   std::map<std::pair<int32_t, uint64_t>, Latest<storage::Process>> streams_;
@@ -109,6 +110,7 @@ void Summary::Add(Reading& reading, Cursor& cursor) {
   const int64_t ns = cursor.ref->summary.last_ns;
   counts_ = {counts_.events + counts.events, counts_.records + counts.records,
              counts_.unfinished + counts.unfinished};
+  records_[cursor.ref->summary.stream] += counts.records;
   for (size_t i = 0; i < used.size(); ++i) {
     if (used[i] != 0) categories_.insert(head.names[i].category);
   }
@@ -142,11 +144,12 @@ void Summary::Fill(v1::Info& info) const {
   for (const std::string& category : categories_) {
     if (info.categories_size() < kMostCategories) info.add_categories(ValidUtf8(category));
   }
-  std::set<storage::Process> processes;
-  for (const auto& [key, stream] : streams_) processes.insert(stream.value);
+  std::map<storage::Process, uint64_t> processes;
+  for (const auto& [key, stream] : streams_) processes[stream.value] += records_.at(key.second);
   info.set_process_count(processes.size());
-  for (const storage::Process& process : processes) {
-    if (info.processes_size() < kMostProcesses) *info.add_processes() = ToMessage(process);
+  for (const auto& [process, records] : processes) {
+    if (info.processes_size() < kMostProcesses)
+      (*info.add_processes() = ToMessage(process)).set_records(records);
   }
   for (const auto& [key, latest] : devices_) {
     if (info.devices_size() == kMostDevices) break;

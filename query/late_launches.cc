@@ -3,6 +3,7 @@
 namespace tracer::query {
 
 absl::Status LateLaunches::Load(Reading& reading) {
+  selection_ = reading.selection();
   Cursor cursor(reading.source());
   for (const storage::BlockRef& ref : reading.source().blocks()) {
     if (!ref.has(storage::BlockSummary::kHasLinks) ||
@@ -39,7 +40,7 @@ void LateLaunches::Patch(Cursor& cursor) const {
     for (; !names.empty(); names.pop_back()) {
       head.paths.push_back({path, static_cast<uint32_t>(head.names.size())});
       head.names.push_back(from->names[names.back()]);
-      cursor.selected.push_back(0);
+      cursor.selected.push_back(selection_.Takes(head.names.back().category) ? 1 : 0);
       path = head.paths.size();
     }
     event.launch = launch;

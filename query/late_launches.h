@@ -25,6 +25,7 @@ class LateLaunches {
     std::shared_ptr<const storage::Block::Head> head;
   };
 
+  storage::Selection selection_;
   // By stream, runtime and id.
   absl::flat_hash_map<std::tuple<uint64_t, std::string, uint64_t>, Entry> launches_;
 };

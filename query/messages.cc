@@ -1,5 +1,8 @@
 #include "query/messages.h"
 
+#include <charconv>
+
+#include "base/status.h"
 #include "base/text.h"
 
 namespace tracer::query {
@@ -40,6 +43,7 @@ v1::Process ToMessage(const storage::Process& process) {
   message.set_name(ValidUtf8(process.name));
   message.set_job(ValidUtf8(process.job));
   message.set_notice(ValidUtf8(process.notice));
+  message.set_host(ValidUtf8(process.host));
   if (process.rank >= 0) message.set_rank(process.rank);
   return message;
 }
@@ -61,6 +65,27 @@ void ToMessage(const storage::Arg& arg, v1::Argument& message) {
     case storage::Arg::kLaunchId:
       return message.set_uint_value(arg.bits);
   }
+}
+
+std::string TextOf(const storage::Arg& arg) {
+  v1::Argument message;
+  ToMessage(arg, message);
+  return TextOf(message);
+}
+
+std::string TextOf(const v1::Argument& argument) {
+  if (argument.has_int_value()) return absl::StrCat(argument.int_value());
+  if (argument.has_uint_value()) return absl::StrCat(argument.uint_value());
+  if (argument.has_bool_value()) return argument.bool_value() ? "true" : "false";
+  if (argument.has_hex_value()) return absl::StrFormat("0x%x", argument.hex_value());
+  if (!argument.has_double_value()) return argument.string_value();
+  char text[32];
+  return {text, std::to_chars(text, std::end(text), argument.double_value()).ptr};
+}
+
+std::string_view KindName(v1::Event::Kind kind) {
+  constexpr std::string_view kNames[] = {"unknown", "span", "instant", "counter", "device"};
+  return kNames[static_cast<size_t>(kind) < std::size(kNames) ? kind : 0];
 }
 
 }  // namespace tracer::query

@@ -98,7 +98,8 @@ void Fill(Reading& reading, Cursor& cursor, const Visit& visit, const EventFilte
 }  // namespace
 
 absl::Status ScanInOrder(Reading& reading, const FilterMaker& make_filter,
-                         absl::FunctionRef<absl::Status(const Origin&, const Event&)> visit) {
+                         absl::FunctionRef<absl::Status(const Origin&, const Event&)> visit,
+                         unsigned parts) {
   LateLaunches late_launches;
   RETURN_IF_ERROR(late_launches.Load(reading));
   const std::vector<Visit> plan = Plan(reading);
@@ -112,7 +113,7 @@ absl::Status ScanInOrder(Reading& reading, const FilterMaker& make_filter,
     if (done < plan.size() && (heap.empty() || plan[done].from_ns <= heap.front()->front().ts_ns)) {
       const Visit& next = plan[done++];
       RETURN_IF_ERROR(reading.ReportProgress(done, plan.size()));
-      ASSIGN_OR_RETURN(const bool loaded, reading.Load(*next.ref, next.parts, cursor));
+      ASSIGN_OR_RETURN(const bool loaded, reading.Load(*next.ref, next.parts & parts, cursor));
       if (loaded) late_launches.Patch(cursor);
       const EventFilter wanted = loaded ? make_filter(cursor.block.head) : nullptr;
       if (!wanted) continue;

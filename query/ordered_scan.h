@@ -20,9 +20,15 @@ struct Origin {
 using EventFilter = std::function<bool(const Event&)>;
 using FilterMaker = std::function<EventFilter(const storage::Block::Head&)>;
 
+// A FilterMaker that wants everything.
+inline EventFilter AllEvents(const storage::Block::Head& /*head*/) {
+  return [](const Event&) { return true; };
+}
+
 // `visit` may return OutOfRange to end the scan early without an error.
 absl::Status ScanInOrder(Reading& reading, const FilterMaker& make_filter,
-                         absl::FunctionRef<absl::Status(const Origin&, const Event&)> visit);
+                         absl::FunctionRef<absl::Status(const Origin&, const Event&)> visit,
+                         unsigned parts = ~0U);
 
 }  // namespace tracer::query
 

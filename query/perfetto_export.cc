@@ -1,21 +1,19 @@
-// Writes a .pftrace file: threads, device queues, counters, launch arrows and losses.
+// Writes a .pftrace file: threads, device queues, counters, arrows and losses.
 #include <map>
-#include <set>
 
 #include "absl/hash/hash.h"
 #include "query/coverage.h"
 #include "query/exports.h"
 #include "query/ordered_scan.h"
 #include "query/perfetto_tracks.h"
+#include "query/shown_pids.h"
 
 namespace tracer::query {
 namespace {
 
 using storage::Arg;
 
-constexpr size_t kPieceBytes = 64 << 10;
-// Above any real pid, for processes whose pids collide.
-constexpr int32_t kFirstSparePid = 1 << 23;
+constexpr size_t kMostRemembered = 1 << 16;
 
 class Timeline {
  public:
@@ -48,11 +46,25 @@ class Timeline {
   void End(uint64_t track, int64_t ns);
   void AddSpan(Process& process, const Origin& origin, const Event& event);
   void AddDeviceEvent(Process& process, const Origin& origin, const Event& event);
+  std::vector<uint64_t> MarkWaits(const Origin& origin, const Event& event);
 
   PerfettoPackets packets_;
   std::map<uint64_t, Process> processes_;  // by stream
-  std::set<int32_t> pids_;
-  int32_t spare_pid_ = kFirstSparePid;
+  ShownPids pids_;
+  // Where and when the latest launches' work ended, for what waits for it. The older half goes at
+  // once.
+  absl::flat_hash_map<uint64_t, std::pair<uint64_t, int64_t>> ended_[2];
+  uint64_t waits_ = 0;
+  // These spare most events their look-ups.
+  uint64_t serial_ = 0;
+  Process* process_ = nullptr;
+  struct Ids {
+    uint64_t serial;
+    uint32_t name;
+    uint64_t category_id;
+    uint64_t name_id;
+  };
+  std::vector<Ids> ids_{4096};
 };
 
 uint64_t FlowId(const Origin& origin, const Event& event, uint64_t launch_id) {
@@ -63,20 +75,16 @@ Timeline::Process& Timeline::ProcessOf(const Origin& origin) {
   if (const auto found = processes_.find(origin.stream); found != processes_.end())
     return found->second;
   const storage::Process& process = origin.block.head.process;
-  // Another host, an exec or a resumed session may bring a pid again.
-  const bool is_first = process.pid > 0 && pids_.insert(process.pid).second;
-  std::string label = is_first ? "" : absl::StrCat(" pid ", process.pid);
-  if (process.rank >= 0) absl::StrAppend(&label, " rank ", process.rank);
-  if (!process.job.empty()) absl::StrAppend(&label, " job ", process.job);
-  const int32_t pid = is_first ? process.pid : spare_pid_++;
-  const uint64_t track = packets_.ProcessTrack(pid, process.name, label.erase(0, 1));
-  return processes_[origin.stream] = {track, pid, is_first && process.pid == process.namespace_pid};
+  const auto [pid, label] = pids_.Add(process);
+  const uint64_t track = packets_.ProcessTrack(pid, process.name, label);
+  return processes_[origin.stream] = {track, pid,
+                                      pid == process.pid && pid == process.namespace_pid};
 }
 
 Timeline::Thread& Timeline::ThreadOf(Process& process, int32_t tid, const std::string* name) {
   auto found = process.threads.find(tid);
   if (found == process.threads.end()) {
-    const int32_t shown_tid = process.has_own_tids && tid > 0 ? tid : spare_pid_++;
+    const int32_t shown_tid = process.has_own_tids && tid > 0 ? tid : pids_.Spare();
     const uint64_t track = packets_.ThreadTrack(process.shown_pid, shown_tid, "");
     found =
         process.threads
@@ -95,10 +103,13 @@ void Timeline::Start(PerfettoPackets::Type type, uint64_t track, const Origin& o
                      const Event& event) {
   const storage::Name& name = origin.block.head.names[event.name];
   packets_.StartEvent(type, track);
-  packets_.AddName(
-      packets_.CategoryId(name.category),
-      packets_.NameId(event.has(Event::kBeginMissing) ? "(end of a span whose begin is missing)"
-                                                      : std::string_view(name.name)));
+  Ids& ids = ids_[(origin.serial * 67 + event.name) % 4096];
+  if (ids.serial != origin.serial || ids.name != event.name)
+    ids = {origin.serial, event.name, packets_.CategoryId(name.category),
+           packets_.NameId(name.name)};
+  packets_.AddName(ids.category_id, event.has(Event::kBeginMissing)
+                                        ? packets_.NameId("(end of a span whose begin is missing)")
+                                        : ids.name_id);
   for (const std::string_view args : {event.args, event.end_args}) {
     storage::ForEachArg(args, [&](const Arg& arg) {
       if (arg.type == Arg::kLaunchId) {
@@ -141,6 +152,23 @@ void Timeline::AddSpan(Process& process, const Origin& origin, const Event& even
   End(track, end_ns);
 }
 
+// Starts an arrow at the end of each piece of work that this one waited for.
+std::vector<uint64_t> Timeline::MarkWaits(const Origin& origin, const Event& event) {
+  std::vector<uint64_t> flows;
+  for (const uint64_t id : event.device->launch.waits_for) {
+    for (const auto& ended : ended_) {
+      const auto found = ended.find(FlowId(origin, event, id));
+      if (found == ended.end()) continue;
+      packets_.StartEvent(PerfettoPackets::kInstant, found->second.first);
+      packets_.AddName(packets_.CategoryId("tracer"), packets_.NameId("waited for"));
+      packets_.AddFlow(flows.emplace_back(++waits_), /*ends_here=*/false);
+      packets_.FinishEvent(std::min(found->second.second, event.ts_ns));
+      break;
+    }
+  }
+  return flows;
+}
+
 void Timeline::AddDeviceEvent(Process& process, const Origin& origin, const Event& event) {
   const storage::Block::Head& head = origin.block.head;
   const storage::DeviceEvent& work = *event.device;
@@ -154,7 +182,10 @@ void Timeline::AddDeviceEvent(Process& process, const Origin& origin, const Even
   }
   const uint64_t track = queue->second.Place(packets_, event.ts_ns, event.end_ns());
 
+  const std::vector<uint64_t> waits = MarkWaits(origin, event);
   uint64_t flow = FlowId(origin, event, work.launch.id);
+  if (ended_[0].size() == kMostRemembered) ended_[1] = std::exchange(ended_[0], {});
+  ended_[0][flow] = {track, event.end_ns()};
   // An arrow has one head, so each further event of a launch gets a mark at the call to start from.
   if (work.launch.path != 0 && (work.flags & storage::DeviceEvent::kRepeat) != 0) {
     flow = absl::HashOf(origin.serial, &work - origin.block.rows.device_events.data());
@@ -169,12 +200,14 @@ void Timeline::AddDeviceEvent(Process& process, const Origin& origin, const Even
         event);
   if (work.status != 0) packets_.AddArg({Arg::kInt, "status", static_cast<uint64_t>(work.status)});
   if (work.launch.path != 0) packets_.AddFlow(flow, /*ends_here=*/true);
+  for (const uint64_t wait : waits) packets_.AddFlow(wait, /*ends_here=*/true);
   packets_.FinishEvent(event.ts_ns);
   if (event.has_duration()) End(track, event.end_ns());
 }
 
 void Timeline::Add(const Origin& origin, const Event& event) {
-  Process& process = ProcessOf(origin);
+  if (std::exchange(serial_, origin.serial) != origin.serial) process_ = &ProcessOf(origin);
+  Process& process = *process_;
   if (event.kind == v1::Event::DEVICE) {
     AddDeviceEvent(process, origin, event);
   } else if (event.kind == v1::Event::COUNTER) {
@@ -220,15 +253,9 @@ void Timeline::Finish() {
 
 absl::Status WritePerfetto(Reading& reading, const ByteSink& out) {
   Timeline timeline;
-  const auto everything = [](const storage::Block::Head&) {
-    return [](const Event&) { return true; };
-  };
-  RETURN_IF_ERROR(ScanInOrder(reading, everything, [&](const Origin& origin, const Event& event) {
+  RETURN_IF_ERROR(ScanInOrder(reading, AllEvents, [&](const Origin& origin, const Event& event) {
     timeline.Add(origin, event);
-    if (timeline.bytes().size() < kPieceBytes) return absl::OkStatus();
-    absl::Status status = out(timeline.bytes());
-    timeline.bytes().clear();
-    return status;
+    return PassOn(timeline.bytes(), out);
   }));
   timeline.Finish();
   ASSIGN_OR_RETURN(const std::vector<storage::Loss> losses, Losses(reading));

@@ -1,8 +1,9 @@
-// Query(): filtered events in time order.
+// Query() and Follower: filtered events in time order.
 #include <algorithm>
 
 #include "base/text.h"
 #include "query/coverage.h"
+#include "query/follower.h"
 #include "query/messages.h"
 #include "query/ordered_scan.h"
 #include "query/responses.h"
@@ -65,13 +66,10 @@ size_t AddEvent(const storage::Block::Head& head, const Event& event, v1::Event&
   message.set_begin_missing(event.has(Event::kBeginMissing));
   message.set_trigger(event.has(Event::kTrigger));
   if (event.thread_name != nullptr) message.set_thread_name(ValidUtf8(*event.thread_name));
-  for (const std::string_view args : {event.args, event.end_args}) {
-    storage::ForEachArg(args, [&](const storage::Arg& arg) {
-      if (arg.type == storage::Arg::kLaunchId) return;
-      ToMessage(arg,
-                event.kind == v1::Event::COUNTER ? *message.mutable_value() : *message.add_args());
-    });
-  }
+  ForEachArg(event, [&](const storage::Arg& arg) {
+    ToMessage(arg,
+              event.kind == v1::Event::COUNTER ? *message.mutable_value() : *message.add_args());
+  });
   return kBytesPerEvent + message.name().size() + message.category().size() +
          4 * (event.args.size() + event.end_args.size()) +
          (event.device == nullptr ? 0 : AddDeviceFields(head, event, message));
@@ -108,6 +106,19 @@ FilterMaker FilterFor(const v1::QueryRequest& request) {
   };
 }
 
+absl::Status SendEvents(Reading& reading, const v1::QueryRequest& request, unsigned parts,
+                        uint64_t& count, Responses<v1::QueryResponse>& responses) {
+  const auto send = [&](const Origin& origin, const Event& event) {
+    v1::Event& message = *responses.next().add_events();
+    const std::string& host = origin.block.head.process.host;
+    if (host != reading.source().info().host) message.set_host(ValidUtf8(host));
+    RETURN_IF_ERROR(responses.Added(AddEvent(origin.block.head, event, message)));
+    return ++count == request.limit() ? absl::OutOfRangeError("") : absl::OkStatus();
+  };
+  RETURN_IF_ERROR(ScanInOrder(reading, FilterFor(request), send, parts));
+  return responses.Finish(Coverage(reading));
+}
+
 }  // namespace
 
 absl::Status Query(const storage::Source& source, const v1::QueryRequest& request,
@@ -116,13 +127,37 @@ absl::Status Query(const storage::Source& source, const v1::QueryRequest& reques
   Reading reading(source, responses.AsProgress());
   RETURN_IF_ERROR(reading.SetScope(request.scope()));
   uint64_t count = 0;
+  return SendEvents(reading, request, ~0U, count, responses);
+}
+
+absl::Status Follower::SendNews(const storage::Source& source,
+                                const Sink<v1::QueryResponse>& sink) {
+  const auto is_new = [this](const storage::BlockRef& ref) {
+    const auto seen = seen_.find(ref.summary.stream);
+    return started_ && (seen == seen_.end() || ref.summary.sequence > seen->second);
+  };
+  // The session's own losses are in every source, and grow.
+  const Sink<v1::QueryResponse> without_old_losses = [&](v1::QueryResponse response) {
+    auto& losses = *response.mutable_coverage()->mutable_losses();
+    const auto is_old = [&](const v1::Loss& loss) {
+      return loss.cause() != v1::Loss::DROPPED && (!started_ || loss.to_ns() <= until_ns_);
+    };
+    losses.erase(std::remove_if(losses.begin(), losses.end(), is_old), losses.end());
+    return sink(response);
+  };
+  Responses responses(without_old_losses);
+  Reading whole(source, responses.AsProgress());
+  v1::Scope scope;
+  *scope.mutable_selection() = request_.scope().selection();
+  RETURN_IF_ERROR(whole.SetScope(scope));
+  Reading news = whole.Part({}, is_new);
   RETURN_IF_ERROR(
-      ScanInOrder(reading, FilterFor(request), [&](const Origin& origin, const Event& event) {
-        RETURN_IF_ERROR(
-            responses.Added(AddEvent(origin.block.head, event, *responses.next().add_events())));
-        return ++count == request.limit() ? absl::OutOfRangeError("") : absl::OkStatus();
-      }));
-  return responses.Finish(Coverage(reading));
+      SendEvents(news, request_, ~unsigned{storage::BlockDecoder::kOpen}, count_, responses));
+  for (const storage::BlockRef& ref : source.blocks())
+    seen_[ref.summary.stream] = ref.summary.sequence;
+  started_ = true;
+  until_ns_ = source.info().end_ns;
+  return absl::OkStatus();
 }
 
 }  // namespace tracer::query

@@ -64,6 +64,14 @@ absl::Status Reading::SetScope(const v1::Scope& scope) {
   return absl::OkStatus();
 }
 
+Reading Reading::Part(storage::Window window, BlockFilter admits) const {
+  Reading part = *this;
+  part.window_ = window;
+  part.admits_ = std::move(admits);
+  part.is_part_ = true;
+  return part;
+}
+
 int64_t Reading::OpenUntil(const BlockRef& ref) const {
   const bool goes_on = source_.info().running && !ref.has(BlockSummary::kEndsStream);
   return goes_on ? std::max(source_.info().end_ns, ref.summary.last_ns) : ref.summary.last_ns;
@@ -71,11 +79,12 @@ int64_t Reading::OpenUntil(const BlockRef& ref) const {
 
 bool Reading::Reaches(const BlockRef& ref) const {
   return ref.has(BlockSummary::kHasRecords) &&
-         window_.Overlaps(ref.summary.reach_ns, ref.summary.last_ns);
+         window_.Overlaps(ref.summary.reach_ns, ref.summary.last_ns) && Admits(ref);
 }
 
 bool Reading::LeavesOpen(const BlockRef& ref) const {
-  return ref.is_last && ref.has(BlockSummary::kHasOpen) && OpenUntil(ref) >= window_.from_ns;
+  return ref.is_last && ref.has(BlockSummary::kHasOpen) && OpenUntil(ref) >= window_.from_ns &&
+         Admits(ref);
 }
 
 unsigned Reading::PartsOf(const BlockRef& ref) const {
@@ -100,6 +109,7 @@ absl::StatusOr<bool> Reading::Load(const BlockRef& ref, unsigned parts, Cursor& 
   }
   RETURN_IF_ERROR(status);
   ApplyHindsight(source_, ref, cursor.reader, cursor.block);
+  NoteBlock(cursor.block);
   cursor.selected.clear();
   for (const storage::Name& name : cursor.block.head.names) {
     cursor.selected.push_back(selection_.Takes(name.category) ? 1 : 0);
@@ -107,18 +117,38 @@ absl::StatusOr<bool> Reading::Load(const BlockRef& ref, unsigned parts, Cursor& 
   return true;
 }
 
-absl::Status Reading::ForEachBlock(const std::function<void(size_t, Cursor&)>& visit) {
+void Reading::NoteBlock(const storage::Block& block) {
+  const std::lock_guard lock(shared_->mutex);
+  Notes& notes = shared_->notes;
+  notes.hosts.insert(block.head.process.host);
+  for (const storage::DeviceEvent& work : block.rows.device_events) {
+    const int64_t error_ns = block.head.devices[work.device].error_ns;
+    if (error_ns < 0) notes.device_clock_unbounded = true;
+    if (error_ns > notes.device_clock_error_ns.value_or(-1)) notes.device_clock_error_ns = error_ns;
+  }
+}
+
+void Reading::Abort(const absl::Status& status) {
+  const std::lock_guard lock(shared_->mutex);
+  shared_->aborted.Update(status);
+}
+
+absl::Status Reading::ForEachBlock(const std::function<void(size_t, Cursor&)>& visit,
+                                   unsigned parts) {
   std::vector<const BlockRef*> refs;
   for (const BlockRef& ref : source_.blocks()) {
-    if (PartsOf(ref) != BlockDecoder::kHead) refs.push_back(&ref);
+    if ((PartsOf(ref) & parts) != BlockDecoder::kHead) refs.push_back(&ref);
   }
   std::atomic<size_t> next = 0;
   const auto work = [&](size_t worker) -> absl::Status {
     Cursor cursor(source_);
     for (size_t index = next++; index < refs.size(); index = next++) {
-      ASSIGN_OR_RETURN(const bool loaded, Load(*refs[index], cursor));
+      ASSIGN_OR_RETURN(const bool loaded,
+                       Load(*refs[index], PartsOf(*refs[index]) & parts, cursor));
       if (loaded) visit(worker, cursor);
       if (worker == 0) RETURN_IF_ERROR(ReportProgress(index, refs.size()));
+      const std::lock_guard lock(shared_->mutex);
+      RETURN_IF_ERROR(shared_->aborted);
     }
     return absl::OkStatus();
   };
@@ -159,14 +189,15 @@ absl::StatusOr<std::optional<int64_t>> Reading::NewestEvent() {
 
 absl::Status Reading::ReportProgress(size_t done, size_t total) {
   const auto now = std::chrono::steady_clock::now();
-  if (now - reported_ < kProgressInterval) return absl::OkStatus();
-  reported_ = now;
-  return progress_(static_cast<double>(done) / static_cast<double>(total));
+  if (now - shared_->reported < kProgressInterval) return absl::OkStatus();
+  shared_->reported = now;
+  if (!is_part_) shared_->progress = static_cast<double>(done) / static_cast<double>(total);
+  return progress_(shared_->progress);
 }
 
 void Reading::NoteDamage(const BlockRef& ref, const absl::Status& status) {
-  const std::lock_guard lock(mutex_);
-  damage_[&ref] = {
+  const std::lock_guard lock(shared_->mutex);
+  shared_->notes.damage[&ref] = {
       storage::Loss::kDamaged,
       0,
       ref.summary.reach_ns,
@@ -174,13 +205,6 @@ void Reading::NoteDamage(const BlockRef& ref, const absl::Status& status) {
       0,
       "",
       absl::StrFormat("%s; it held %d records", status.message(), ref.summary.records)};
-}
-
-std::vector<storage::Loss> Reading::Damage() const {
-  std::vector<storage::Loss> losses;
-  losses.reserve(damage_.size());
-  for (const auto& [ref, loss] : damage_) losses.push_back(loss);
-  return losses;
 }
 
 }  // namespace tracer::query

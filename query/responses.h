@@ -21,6 +21,8 @@ class Responses {
     return bytes_ >= kMessageBytes ? Send() : absl::OkStatus();
   }
 
+  absl::Status Added(const google::protobuf::Message& part) { return Added(part.ByteSizeLong()); }
+
   Progress AsProgress() {
     return [this](double progress) {
       progress_ = progress;

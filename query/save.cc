@@ -3,6 +3,7 @@
 #include "query/coverage.h"
 #include "query/exports.h"
 #include "query/responses.h"
+#include "query/wording.h"
 
 namespace tracer::query {
 namespace {
@@ -20,6 +21,13 @@ absl::Status NothingToSave(Reading& reading) {
     why = "Whatever was emitted has been lost; `tracectl info` says how.";
   }
   return absl::FailedPreconditionError("there are no events to save. " + why);
+}
+
+absl::Status Write(v1::SaveRequest::Format format, Reading& reading, const ByteSink& out) {
+  static constexpr absl::Status (*kWriters[])(Reading&, const ByteSink&) = {
+      WriteTrace, WritePerfetto, WriteJson, WriteJson, WriteCsv, WriteFolded, WriteReport};
+  static_assert(std::size(kWriters) == v1::SaveRequest::Format_ARRAYSIZE);
+  return kWriters[format](reading, out);
 }
 
 }  // namespace
@@ -44,9 +52,20 @@ absl::Status Save(const storage::Source& source, const v1::SaveRequest& request,
     }
     return absl::OkStatus();
   };
-  RETURN_IF_ERROR(request.format() == v1::SaveRequest::PERFETTO ? WritePerfetto(reading, out)
-                                                                : WriteTrace(reading, out));
-  return responses.Finish(Coverage(reading));
+  const v1::SaveRequest::Format format = request.format();
+  uint64_t plain_bytes = 0;
+  const auto write = [&](const ByteSink& to) {
+    return Write(format, reading, [&](std::string_view bytes) {
+      plain_bytes += bytes.size();
+      return to(bytes);
+    });
+  };
+  RETURN_IF_ERROR(format == v1::SaveRequest::JSON_GZ ? Gzip(write, out) : write(out));
+  ASSIGN_OR_RETURN(const v1::Coverage coverage, Coverage(reading));
+  if (format == v1::SaveRequest::PERFETTO || format == v1::SaveRequest::JSON ||
+      format == v1::SaveRequest::JSON_GZ)
+    responses.next().set_advice(AdviceOnSize(plain_bytes, coverage));
+  return responses.Finish(coverage);
 }
 
 }  // namespace tracer::query

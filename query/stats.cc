@@ -1,12 +1,10 @@
-// Stats(): totals and distributions by name.
-#include <algorithm>
-#include <array>
-
+// Stats(): totals and distributions by name and group.
 #include "absl/container/node_hash_map.h"
 #include "base/text.h"
 #include "query/coverage.h"
-#include "query/events.h"
-#include "query/histogram.h"
+#include "query/grouping.h"
+#include "query/late_launches.h"
+#include "query/nested_spans.h"
 #include "query/responses.h"
 
 namespace tracer::query {
@@ -15,209 +13,249 @@ namespace {
 using storage::StackedSpan;
 using storage::Step;
 
-// Sums are wide, since many threads' spans together can outlast 292 years.
-struct Totals {
-  uint64_t count = 0;
-  uint64_t unfinished = 0;
-  int64_t max_ns = 0;
-  __int128 total_ns = 0;
-  __int128 self_ns = 0;
-  __int128 whole_ns = 0;
-  Histogram durations;
+constexpr size_t kMostRows = 250'000;
+constexpr uint32_t kMostSlowest = 1000;
 
-  void Add(const storage::Window& window, int64_t begin_ns, int64_t end_ns, bool finished) {
-    total_ns += window.Clip(end_ns) - window.Clip(begin_ns);
-    if (!finished) {
-      ++unfinished;
-      return;
-    }
-    ++count;
-    whole_ns += end_ns - begin_ns;
-    max_ns = std::max(max_ns, end_ns - begin_ns);
-    durations.Add(end_ns - begin_ns);
-  }
+using Key = std::tuple<v1::Event::Kind, std::string, std::string,
+                       std::vector<std::string>>;  // kind, category, name, group
 
-  void Merge(const Totals& other) {
-    count += other.count;
-    unfinished += other.unfinished;
-    max_ns = std::max(max_ns, other.max_ns);
-    total_ns += other.total_ns;
-    self_ns += other.self_ns;
-    whole_ns += other.whole_ns;
-    durations.Merge(other.durations);
-  }
+struct Table {
+  absl::node_hash_map<Key, Totals> rows;
+  Totals unwanted;  // of the names that do not match
 };
 
-using Key = std::tuple<v1::Event::Kind, std::string, std::string>;  // kind, category, name
-using Table = absl::node_hash_map<Key, Totals>;
-
-// Self time is the time for which a span is the newest selected one on its thread.
-struct SpanVisitor : storage::ReplayVisitor {
-  void StartRun(const storage::Run& run, std::span<StackedSpan> /*stack*/) {
-    last_ns = window.Clip(run.start.last_ns);
-  }
-  void Advance(const Step& step, std::span<StackedSpan> stack) {
-    const int64_t now_ns = window.Clip(step.ns);
-    for (size_t depth = stack.size(); depth-- > 0;) {
-      if (Totals* totals = by_name[stack[depth].name]) [[likely]] {
-        totals->self_ns += now_ns - last_ns;
-        break;
-      }
-    }
-    last_ns = now_ns;
-  }
-  void Close(const Step& step, const StackedSpan& span) const {
-    Totals* totals = by_name[span.name];
-    if (totals == nullptr || !window.Overlaps(span.begin_ns, step.ns)) return;
-    totals->Add(window, std::min(span.begin_ns, step.ns), step.ns, step.op == storage::kEnd);
-  }
-
-  const storage::Window window;
-  Totals* const* by_name;
-  int64_t last_ns;
-};
-
-// The same result for a block that needs no clipping or selecting, and whose spans all nest.
-// Whether the next operation begins or ends is as good as random, so nothing here branches on it.
-class NestedSpans {
+// An argument may come with a span's end, so its self time in earlier blocks waits here for its
+// row.
+class CarriedSelfTime {
  public:
-  static bool Suits(const Reading& reading, const Cursor& cursor) {
-    const storage::BlockSummary& summary = cursor.ref->summary;
-    const auto name_count = static_cast<uint32_t>(cursor.block.head.names.size());
-    uint32_t odd = 0;
-    for (const uint32_t symbol : cursor.block.columns.symbols) {
-      const uint32_t op = storage::SymbolOp(symbol);
-      const uint32_t limit = op == storage::kEnd ? 1 : name_count;
-      odd |= static_cast<uint32_t>(storage::SymbolOperand(symbol) >= limit) |
-             static_cast<uint32_t>(op >= storage::kAbandon);
-    }
-    return odd == 0 && !cursor.block.columns.symbols.empty() &&
-           reading.selection().TakesAllCategories() &&
-           reading.window().Contains(summary.reach_ns) &&
-           reading.window().Contains(summary.last_ns);
+  void Add(uint64_t stream, const Event& span, const std::string& name, int64_t self_ns,
+           Totals* row) {
+    const std::lock_guard lock(mutex_);
+    Entry& entry = entries_[{stream, span.tid, span.ts_ns, name}];
+    entry = {entry.self_ns + self_ns, row == nullptr ? entry.row : row};
   }
 
-  // Returns false, partway, if the stack runs over either way.
-  bool Add(const storage::Block& block, std::span<Totals* const> by_name) {
-    const storage::TimeBase time = block.head.time;
-    const uint32_t* symbol = block.columns.symbols.data();
-    const uint32_t* delta = block.columns.deltas.data();
-    std::vector<uint64_t> self_ns(by_name.size() + 1);
-    stack_[0].name = by_name.size();  // takes the time outside any span
-    for (const storage::Run& run : block.head.runs) {
-      size_t depth = 0;
-      for (const storage::OpenSpan& span : run.start.open)
-        stack_[++depth] = {span.name, span.begin_ns};
-      uint64_t tick = run.base_tick;
-      int64_t last_ns = run.start.last_ns;
-      for (const uint32_t* const end = symbol + run.op_count; symbol != end;) {
-        size_t ended = 0;
-        for (const uint32_t* const stop = symbol + std::min(end - symbol, std::ssize(ended_));
-             symbol != stop; ++symbol) {
-          const int64_t ns = time.ToNs(tick += *delta++);
-          const Span top = stack_[depth];
-          self_ns[top.name] += ns - std::exchange(last_ns, ns);
-          ended_[ended] = {top.name, ns - top.ns};
-          stack_[depth + 1] = {storage::SymbolOperand(*symbol), ns};
-          const auto ends = static_cast<size_t>(storage::SymbolOp(*symbol) == storage::kEnd);
-          ended += ends;
-          depth += static_cast<size_t>(storage::SymbolOp(*symbol) == storage::kBegin) - ends;
-          if (depth > storage::kMaxDepth) [[unlikely]]
-            return false;
-        }
-        for (const Span& span : std::span(ended_).first(ended)) {
-          by_name[span.name]->Add({}, 0, std::max<int64_t>(span.ns, 0), true);
-        }
-      }
+  void Settle() {
+    for (const auto& [key, entry] : entries_) {
+      if (entry.row != nullptr) entry.row->self_ns += entry.self_ns;
     }
-    for (size_t name = 0; name < by_name.size(); ++name) by_name[name]->self_ns += self_ns[name];
-    return true;
   }
 
  private:
-  struct Span {
-    uint64_t name;
-    int64_t ns;  // its begin while it is open, and then its length
+  struct Entry {
+    int64_t self_ns;
+    Totals* row;
   };
 
-  std::array<Span, storage::kMaxDepth + 2> stack_;
-  std::array<Span, 1024> ended_;
+  std::mutex mutex_;
+  absl::flat_hash_map<std::tuple<uint64_t, int32_t, int64_t, std::string>, Entry> entries_;
 };
 
-void AddBlock(Reading& reading, Cursor& cursor, Table& table) {
-  const std::vector<storage::Name>& names = cursor.block.head.names;
-  std::vector<Totals*> spans(names.size());
-  std::vector<Totals*> work(names.size());
-  for (size_t i = 0; i < names.size(); ++i) {
-    if (cursor.selected[i] != 0)
-      spans[i] = &table[{v1::Event::SPAN, names[i].category, names[i].name}];
+// Adds one block. Self time is the time for which a span is the newest selected one on its thread.
+class BlockTotals : public storage::ReplayVisitor {
+ public:
+  BlockTotals(Reading& reading, Cursor& cursor, const v1::StatsRequest& request,
+              const Grouping& grouping, CarriedSelfTime& carried, Table& table)
+      : reading_(reading),
+        cursor_(cursor),
+        head_(cursor.block.head),
+        window_(reading.window()),
+        most_slowest_(request.slowest()),
+        grouping_(grouping),
+        carried_(carried),
+        table_(table),
+        named_(Named(cursor, request.names())),
+        spans_(named_.size()) {}
+
+  void Add() {
+    if (most_slowest_ != 0 || grouping_.has(Grouping::kThread) || !AddNested())
+      reading_.Replay(cursor_, *this);
+    ForEachRowEvent(reading_, cursor_, [this](const Event& event) { AddRowEvent(event); });
+    if (!grouping_.has(Grouping::kQueue) && !grouping_.has(Grouping::kArg)) ChargeDeviceTime();
   }
-  const storage::Window window = reading.window();
-  if (!NestedSpans::Suits(reading, cursor)) {
-    SpanVisitor visitor{{}, window, spans.data()};
-    reading.Replay(cursor, visitor);
-  } else if (NestedSpans nested; !nested.Add(cursor.block, spans)) {
-    reading.NoteDamage(*cursor.ref, MalformedBlock(*cursor.ref));
+
+  void StartRun(const storage::Run& run, std::span<StackedSpan> /*stack*/) {
+    last_ns_ = window_.Clip(run.start.last_ns);
+    if (std::exchange(tid_, run.start.tid) != tid_ && grouping_.has(Grouping::kThread))
+      std::ranges::fill(spans_, nullptr);
   }
-  ForEachRowEvent(reading, cursor, [&](const Event& event) {
-    if (event.has(Event::kImpossible) || event.has(Event::kBeginMissing)) return;
-    Totals*& totals = (event.kind == v1::Event::DEVICE ? work : spans)[event.name];
-    if (totals == nullptr)
-      totals = &table[{event.kind, names[event.name].category, names[event.name].name}];
-    totals->Add(window, event.ts_ns, event.end_ns(), event.has_duration());
-    if (event.kind == v1::Event::DEVICE || event.has(Event::kFree)) {
-      totals->self_ns += window.Clip(event.end_ns()) - window.Clip(event.ts_ns);
+
+  void Advance(const Step& step, std::span<StackedSpan> stack) {
+    const int64_t now_ns = window_.Clip(step.ns);
+    for (size_t depth = stack.size(); depth-- > 0;) {
+      if (cursor_.selected[stack[depth].name] != 0) [[likely]] {
+        stack[depth].scratch += now_ns - last_ns_;
+        break;
+      }
     }
-  });
-}
-
-void FillRow(const Key& key, const Totals& totals, v1::StatsRow& row) {
-  const auto narrow = [](__int128 ns) {
-    return static_cast<int64_t>(std::clamp<__int128>(ns, 0, INT64_MAX));
-  };
-  const auto percentile = [&totals](unsigned percent) {
-    return std::min(static_cast<int64_t>(totals.durations.Percentile(percent, totals.count)),
-                    totals.max_ns);
-  };
-  row.set_kind(std::get<0>(key));
-  row.set_category(ValidUtf8(std::get<1>(key)));
-  row.set_name(ValidUtf8(std::get<2>(key)));
-  row.set_count(totals.count);
-  row.set_unfinished(totals.unfinished);
-  row.set_total_ns(narrow(totals.total_ns));
-  row.set_self_ns(narrow(totals.self_ns));
-  if (totals.count == 0) return;
-  row.set_mean_ns(static_cast<double>(totals.whole_ns) / static_cast<double>(totals.count));
-  row.set_max_ns(totals.max_ns);
-  row.set_p50_ns(percentile(50));
-  row.set_p99_ns(percentile(99));
-}
-
-}  // namespace
-
-absl::Status Stats(const storage::Source& source, const v1::Scope& scope,
-                   const Sink<v1::StatsResponse>& sink) {
-  Responses responses(sink);
-  Reading reading(source, responses.AsProgress());
-  RETURN_IF_ERROR(reading.SetScope(scope));
-  std::array<Table, Reading::kMostWorkers> tables;
-  RETURN_IF_ERROR(reading.ForEachBlock(
-      [&](size_t worker, Cursor& cursor) { AddBlock(reading, cursor, tables[worker]); }));
-  for (Table& other : std::span(tables).subspan(1)) {
-    for (const auto& [key, totals] : std::exchange(other, {})) tables[0][key].Merge(totals);
+    last_ns_ = now_ns;
   }
-  std::vector<const Table::value_type*> rows;
-  for (const Table::value_type& row : tables[0]) {
-    if (row.second.count + row.second.unfinished != 0) rows.push_back(&row);
+
+  void Close(const Step& step, const StackedSpan& span) {
+    if (named_[span.name] == 0 || !window_.Overlaps(span.begin_ns, step.ns)) return;
+    Event event = SpanOf(span);
+    event.flags = step.op == storage::kEnd ? 0 : Event::kUnfinished;
+    event.dur_ns = std::max<int64_t>(step.ns - span.begin_ns, 0);
+    event.end_args = step.args;
+    Totals& row = RowOfRun(event);
+    row.self_ns += span.scratch;
+    Count(event, row);
+    if (span.op_index == StackedSpan::kInherited) Carry(event, 0, &row);
+  }
+
+  void FinishRun(std::span<StackedSpan> stack) {
+    for (const StackedSpan& span : stack) {
+      if (span.scratch == 0 || named_[span.name] == 0) continue;
+      if (!Carry(SpanOf(span), span.scratch, nullptr))
+        RowOfRun(SpanOf(span)).self_ns += span.scratch;
+    }
+  }
+
+ private:
+  Event SpanOf(const StackedSpan& span) const {
+    return {v1::Event::SPAN, 0, span.name, tid_, 0, span.begin_ns, 0, span.args};
+  }
+
+  bool GroupsByArgOf(const Event& event) const {
+    return grouping_.has(Grouping::kArg) && event.args.size() + event.end_args.size() != 0;
+  }
+
+  [[gnu::noinline]] Totals& Row(const Event& event) {
+    const storage::Name& name = head_.names[event.name];
+    return table_.rows[{event.kind, name.category, name.name, grouping_.Of(head_, event)}];
+  }
+
+  Totals& RowOfRun(const Event& event) {
+    if (GroupsByArgOf(event)) return Row(event);
+    Totals*& row = spans_[event.name];
+    return *(row != nullptr ? row : row = &Row(event));
+  }
+
+  bool Carry(const Event& span, int64_t self_ns, Totals* row) {
+    if (grouping_.has(Grouping::kArg))
+      carried_.Add(cursor_.ref->summary.stream, span, head_.names[span.name].name, self_ns, row);
+    return grouping_.has(Grouping::kArg);
+  }
+
+  void Count(const Event& event, Totals& row) {
+    row.Add(window_, event);
+    if (!event.has(Event::kUnfinished))
+      row.Offer({event.dur_ns, event.ts_ns, head_.process.pid, event.tid}, most_slowest_);
+  }
+
+  bool AddNested() {
+    // Spans that began or end in other blocks may have arguments there.
+    if (grouping_.has(Grouping::kArg) || !NestedSpans::Suits(reading_, cursor_)) return false;
+    for (uint32_t name = 0; name < spans_.size(); ++name)
+      spans_[name] = named_[name] == 0 ? &table_.unwanted : &Row({v1::Event::SPAN, 0, name});
+    if (NestedSpans nested; !nested.Add(cursor_.block, spans_))
+      reading_.NoteDamage(*cursor_.ref, MalformedBlock(*cursor_.ref));
+    return true;
+  }
+
+  void AddRowEvent(const Event& event) {
+    if (event.has(Event::kImpossible) || event.has(Event::kBeginMissing) || named_[event.name] == 0)
+      return;
+    const storage::DeviceEvent* work = event.device;
+    Totals*& row = others_[{event.name, event.tid, work == nullptr ? ~0U : work->device,
+                            work == nullptr ? 0 : work->queue}];
+    if (row == nullptr || grouping_.has(Grouping::kArg)) row = &Row(event);
+    Count(event, *row);
+    if (work != nullptr) row->AddDeviceFacts(event);
+    if (work != nullptr || event.has(Event::kFree)) {
+      row->self_ns += window_.Clip(event.end_ns()) - window_.Clip(event.ts_ns);
+    } else {
+      Carry(event, 0, row);
+    }
+  }
+
+  // Whether or not the work's own category is selected.
+  void ChargeDeviceTime() {
+    absl::flat_hash_map<std::pair<uint32_t, int32_t>, int64_t> by_stack;
+    for (const storage::DeviceEvent& work : cursor_.block.rows.device_events) {
+      const Event event = DeviceEventIn(cursor_.block, work);
+      if (WorkOf(work) != v1::Event::OTHER && event.dur_ns > 0)
+        by_stack[{work.launch.path, event.tid}] +=
+            window_.Clip(event.end_ns()) - window_.Clip(event.ts_ns);
+    }
+    for (const auto& [stack, ns] : by_stack) {
+      std::set<Totals*> rows;  // recursion is charged once
+      for (const uint32_t name : StackOf(head_, stack.first)) {
+        if (named_[name] != 0) rows.insert(&Row({v1::Event::SPAN, 0, name, stack.second}));
+      }
+      for (Totals* row : rows) row->device_ns += ns;
+    }
+  }
+
+  Reading& reading_;
+  Cursor& cursor_;
+  const storage::Block::Head& head_;
+  const storage::Window window_;
+  const size_t most_slowest_;
+  const Grouping& grouping_;
+  CarriedSelfTime& carried_;
+  Table& table_;
+  const std::vector<uint8_t> named_;
+  std::vector<Totals*> spans_;  // by name, for the run's thread
+  absl::flat_hash_map<std::tuple<uint32_t, int32_t, uint32_t, uint32_t>, Totals*>
+      others_;  // by name, thread, device and queue
+  int32_t tid_ = 0;
+  int64_t last_ns_ = 0;
+};
+
+absl::Status SendRows(const Table& table, const v1::StatsRequest& request, bool charges,
+                      Responses<v1::StatsResponse>& responses) {
+  std::vector<const std::pair<const Key, Totals>*> rows;
+  for (const auto& row : table.rows) {
+    if (row.second.count + row.second.unfinished + row.second.device_ns != 0) rows.push_back(&row);
   }
   std::ranges::sort(rows, [](const auto* a, const auto* b) {
     return std::tie(b->second.total_ns, a->first) < std::tie(a->second.total_ns, b->first);
   });
   for (const auto* row : rows) {
+    const auto& [kind, category, name, group] = row->first;
     v1::StatsRow& message = *responses.next().add_rows();
-    FillRow(row->first, row->second, message);
-    RETURN_IF_ERROR(responses.Added(message.ByteSizeLong()));
+    message.set_kind(kind);
+    message.set_category(ValidUtf8(category));
+    message.set_name(ValidUtf8(name));
+    for (const std::string& label : group) message.add_group(ValidUtf8(label));
+    if (charges && kind == v1::Event::SPAN) message.set_device_ns(Narrow(row->second.device_ns));
+    row->second.Fill(message, request.histograms());
+    RETURN_IF_ERROR(responses.Added(message));
   }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status Stats(const storage::Source& source, const v1::StatsRequest& request,
+                   const Sink<v1::StatsResponse>& sink) {
+  if (request.slowest() > kMostSlowest)
+    return absl::InvalidArgumentError("at most the 1,000 slowest can be listed.");
+  ASSIGN_OR_RETURN(const Grouping grouping, Grouping::Parse(request, source.info().host));
+  Responses responses(sink);
+  Reading reading(source, responses.AsProgress());
+  RETURN_IF_ERROR(reading.SetScope(request.scope()));
+  LateLaunches late_launches;
+  RETURN_IF_ERROR(late_launches.Load(reading));
+  std::array<Table, Reading::kMostWorkers> tables;
+  CarriedSelfTime carried;
+  RETURN_IF_ERROR(reading.ForEachBlock([&](size_t worker, Cursor& cursor) {
+    late_launches.Patch(cursor);
+    BlockTotals(reading, cursor, request, grouping, carried, tables[worker]).Add();
+    if (request.group_by_size() != 0 && tables[worker].rows.size() > kMostRows) {
+      reading.Abort(absl::ResourceExhaustedError(
+          "that makes over 250,000 rows. Narrow the window or the names, or group by less."));
+    }
+  }));
+  carried.Settle();
+  for (Table& other : std::span(tables).subspan(1)) {
+    for (const auto& [key, totals] : std::exchange(other.rows, {}))
+      tables[0].rows[key].Merge(totals, request.slowest());
+  }
+  RETURN_IF_ERROR(SendRows(tables[0], request,
+                           !grouping.has(Grouping::kQueue) && !grouping.has(Grouping::kArg),
+                           responses));
   return responses.Finish(Coverage(reading));
 }
 

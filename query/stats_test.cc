@@ -75,7 +75,24 @@ TEST(Stats, MatchTheModelForAnyNestingWindowAndCategory) {
       std::erase_if(spans, [](const TrueSpan& span) { return span.category != "b"; });
     }
     const storage::Source source = trace.Open();
-    ExpectRows(Ask(Stats, source, scope), Model(spans, window));
+    v1::StatsRequest by_name;
+    *by_name.mutable_scope() = scope;
+    ExpectRows(Ask(Stats, source, by_name), Model(spans, window));
+    by_name.add_group_by("arg:absent");  // self time then takes its way across blocks
+    ExpectRows(Ask(Stats, source, by_name), Model(spans, window));
+    by_name.set_group_by(0, "thread");
+    by_name.set_slowest(1);
+    const v1::StatsResponse by_thread = Ask(Stats, source, by_name);
+    for (const int32_t tid : {spans.front().tid, spans.back().tid}) {
+      v1::StatsResponse part;
+      for (const v1::StatsRow& row : by_thread.rows()) {
+        EXPECT_EQ(row.slowest(0).dur_ns(), row.max_ns());
+        if (row.group(0) == "1/" + std::to_string(tid)) *part.add_rows() = row;
+      }
+      std::vector<TrueSpan> own = spans;
+      std::erase_if(own, [tid](const TrueSpan& span) { return span.tid != tid; });
+      ExpectRows(part, Model(own, window));
+    }
     testing::WriteFile(scratch / "part.trace", Ask(Save, source, request).data());
     ExpectRows(Ask(Stats, testing::Must(storage::Source::Open({scratch / "part.trace"}))),
                Model(spans, window));

@@ -102,7 +102,7 @@ absl::Status WriteTrace(Reading& reading, const ByteSink& out) {
     size += frame.size();
     RETURN_IF_ERROR(out(frame));
   }
-  std::ranges::move(reading.Damage(), std::back_inserter(info.losses));
+  for (const auto& [ref, loss] : reading.notes().damage) info.losses.push_back(loss);
   return out(ClosingFrames(info, std::move(index), size));
 }
 

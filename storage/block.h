@@ -24,9 +24,10 @@ struct Process {
   std::string name;
   std::string job;
   std::string notice;  // why something in it is not traced
+  std::string host;
 
   auto operator<=>(const Process&) const = default;
-  void Fields(auto& io) { io(pid, namespace_pid, uid, rank, name, job, notice); }
+  void Fields(auto& io) { io(pid, namespace_pid, uid, rank, name, job, notice, host); }
 };
 
 struct Name {

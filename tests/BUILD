@@ -5,12 +5,14 @@ load("//tools:python.bzl", "end_to_end_test")
 UNSANITIZED = [
     "atrace_test",
     "cuda_test",
+    "exports_test",
     "headers_test",
     "level_zero_test",
     "nvtx_test",
     "odla_test",
     "omnitrace_test",
     "opencl_test",
+    "questions_test",
 ]
 
 NEED_CUDA_HEADERS = [

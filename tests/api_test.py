@@ -15,11 +15,23 @@ class ApiTest(Case):
         super().setUp()
         plugin = f"--plugin=protoc-gen-grpc={shutil.which('grpc_python_plugin')}"
         include = f"-I{ROOT}/dist/share/tracer/proto"
-        self.run_program("protoc", include, "--python_out=.", "--grpc_out=.", plugin, "tracer/v1/tracer.proto")
+        self.run_program(
+            "protoc",
+            include,
+            "--python_out=.",
+            "--grpc_out=.",
+            plugin,
+            "tracer/v1/tracer.proto",
+            "tracer/v1/answers.proto",
+        )
         sys.path.append(str(self.dir))
         self.api = importlib.import_module("tracer.v1.tracer_pb2")
+        self.questions = importlib.import_module("tracer.v1.answers_pb2")
         self.start_daemon("--stall-timeout", "200ms")
         self.stub = self.connect()
+        self.answers = importlib.import_module("tracer.v1.answers_pb2_grpc").AnswersStub(
+            self.channel
+        )
 
     def connect(self):
         # A small window, so that a reader that stops soon stalls the daemon's side too.
@@ -31,7 +43,9 @@ class ApiTest(Case):
     def assert_code(self, code, call, *arguments, **options):
         with self.assertRaises(grpc.RpcError) as raised:
             call(*arguments, **options)
-        self.assertEqual(raised.exception.code(), getattr(grpc.StatusCode, code), raised.exception.details())
+        self.assertEqual(
+            raised.exception.code(), getattr(grpc.StatusCode, code), raised.exception.details()
+        )
 
     def stalled_query(self):
         stream = self.connect().Query(self.api.QueryRequest())
@@ -46,7 +60,9 @@ class ApiTest(Case):
 
     def test_health_and_reflection(self):
         self.assertEqual(self.channel.unary_unary("/grpc.health.v1.Health/Check")(b""), b"\x08\x01")
-        reflect = self.channel.stream_stream("/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo")
+        reflect = self.channel.stream_stream(
+            "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"
+        )
         list_services, describe = b"\x3a\x00", b"\x22\x10tracer.v1.Tracer"
         services, description = reflect(iter([list_services, describe]))
         self.assertIn(b"tracer.v1.Tracer", services)
@@ -55,8 +71,14 @@ class ApiTest(Case):
     def test_status_codes(self):
         api, stub = self.api, self.stub
         self.assert_code("NOT_FOUND", stub.StopSession, api.SessionName())
-        self.assert_code("INVALID_ARGUMENT", stub.StartSession, api.StartSessionRequest(name="../x"))
-        self.assert_code("INVALID_ARGUMENT", stub.StartSession, api.StartSessionRequest(limits={"max_age_ns": -1}))
+        self.assert_code(
+            "INVALID_ARGUMENT", stub.StartSession, api.StartSessionRequest(name="../x")
+        )
+        self.assert_code(
+            "INVALID_ARGUMENT",
+            stub.StartSession,
+            api.StartSessionRequest(limits={"max_age_ns": -1}),
+        )
         self.assertEqual(stub.StartSession(api.StartSessionRequest()).limits.max_bytes, 1 << 30)
         self.assert_code("ALREADY_EXISTS", stub.StartSession, api.StartSessionRequest())
         self.assert_code("FAILED_PRECONDITION", stub.DeleteSession, api.SessionName())
@@ -69,10 +91,42 @@ class ApiTest(Case):
         self.assert_code("INVALID_ARGUMENT", self.stub.StartSession, request(9000))
         self.assert_code("RESOURCE_EXHAUSTED", self.stub.StartSession, request(1 << 20))
 
+    def test_diff_of_two_windows(self):
+        self.ctl("start")
+        self.perform(
+            "repeat 50 begin a step spin 100 end a",
+            "instant a now",
+            "repeat 50 begin a step spin 2000 end a",
+        )
+        middle = {"after_start_ns": self.events("--name", "now")[0]["ts_ns"]}
+        request = self.questions.DiffRequest(
+            base={"scope": {"to": middle}}, changed={"scope": {"from": middle}}
+        )
+        self.assertEqual(
+            list(self.answers.Diff(request))[-1].verdict, self.questions.DiffResponse.SLOWER
+        )
+
+    def test_endless_sql_is_cancelled(self):
+        self.ctl("start")
+        endless = (
+            "WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM n) SELECT max(x) FROM n"
+        )
+        streams = [
+            self.answers.Sql(self.questions.SqlRequest(statement=endless)) for _ in range(16)
+        ]
+        for stream in streams:
+            next(stream)
+        self.assert_fails("16 reads", "info")
+        for stream in streams:
+            stream.cancel()
+        wait_for(lambda: self.ctl("info", status=None).returncode == 0)
+
     def test_large_answers_come_in_small_messages(self):
         self.ctl("start")
         self.perform(*(f"begin a {n:04000} end a" for n in range(2000)))
-        self.assertEqual(sum(len(r.rows) for r in self.stub.GetStats(self.api.Scope())), 2000)
+        self.assertEqual(
+            sum(len(r.rows) for r in self.answers.Stats(self.questions.StatsRequest())), 2000
+        )
         self.assertEqual(sum(len(r.events) for r in self.stub.Query(self.api.QueryRequest())), 2000)
 
     def test_a_stalled_reader_holds_nothing_up_and_may_go_on(self):
@@ -86,7 +140,9 @@ class ApiTest(Case):
     def test_reads_are_limited_and_deadlines_and_cancellation_end_them(self):
         self.ctl("start")
         self.perform("spans 1500000")
-        self.assert_code("DEADLINE_EXCEEDED", list, self.stub.Query(self.api.QueryRequest(), timeout=0.01))
+        self.assert_code(
+            "DEADLINE_EXCEEDED", list, self.stub.Query(self.api.QueryRequest(), timeout=0.01)
+        )
         wait_for(lambda: not self.open_segments(), "the read to end")
         streams = [self.stalled_query() for _ in range(16)]
         self.assert_code("RESOURCE_EXHAUSTED", self.stub.GetInfo, self.api.Scope())

@@ -1,20 +1,21 @@
-"""Generates C++ from a .proto file with the distribution's protoc."""
+"""Generates C++ from .proto files with the distribution's protoc."""
 
-def tracer_proto(name, src, visibility):
-    """Defines `name` (the messages) and `name`_grpc (the service)."""
-    stem = src[:-len(".proto")]
-    root = native.package_name()
+def _ending(srcs, text):
+    return [src[:-len(".proto")] + text for src in srcs]
+
+def tracer_proto(name, srcs, visibility):
+    """Defines `name` (the messages) and `name`_grpc (the services)."""
     native.genrule(
         name = name + "_generated",
-        srcs = [src],
-        outs = [stem + end for end in [".pb.h", ".pb.cc", ".grpc.pb.h", ".grpc.pb.cc"]],
-        cmd = "protoc -I %s --cpp_out=$(RULEDIR) --grpc_out=$(RULEDIR) " % root +
-              "--plugin=protoc-gen-grpc=$$(command -v grpc_cpp_plugin) $<",
+        srcs = srcs,
+        outs = _ending(srcs, ".pb.h") + _ending(srcs, ".pb.cc") + _ending(srcs, ".grpc.pb.h") + _ending(srcs, ".grpc.pb.cc"),
+        cmd = "protoc -I %s --cpp_out=$(RULEDIR) --grpc_out=$(RULEDIR) " % native.package_name() +
+              "--plugin=protoc-gen-grpc=$$(command -v grpc_cpp_plugin) $(SRCS)",
     )
     native.cc_library(
         name = name,
-        srcs = [stem + ".pb.cc"],
-        hdrs = [stem + ".pb.h"],
+        srcs = _ending(srcs, ".pb.cc"),
+        hdrs = _ending(srcs, ".pb.h"),
         includes = ["."],
         linkstatic = True,
         deps = ["@system//:protobuf"],
@@ -22,8 +23,8 @@ def tracer_proto(name, src, visibility):
     )
     native.cc_library(
         name = name + "_grpc",
-        srcs = [stem + ".grpc.pb.cc"],
-        hdrs = [stem + ".grpc.pb.h"],
+        srcs = _ending(srcs, ".grpc.pb.cc"),
+        hdrs = _ending(srcs, ".grpc.pb.h"),
         linkstatic = True,
         deps = [name, "@system//:grpc"],
         visibility = visibility["service"],

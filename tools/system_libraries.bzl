@@ -24,7 +24,9 @@ _ARCHIVES = {
     ),
     "gtest": struct(packages = ["gmock_main"], extra = []),
     "protobuf": struct(packages = ["protobuf", "zlib"], extra = []),
+    "sqlite": struct(packages = ["sqlite3"], extra = []),
     "xxhash": struct(packages = ["libxxhash"], extra = []),
+    "zlib": struct(packages = ["zlib"], extra = []),
     "zstd": struct(packages = ["libzstd"], extra = []),
 }
 

@@ -100,6 +100,7 @@ size_t ThreadSpans::Pair(std::span<uint32_t> records, std::span<const RingNames:
       } else {
         records[count] = Op::kEnd;
       }
+      // NOLINTNEXTLINE(bugprone-branch-clone): the order of the tests matters
     } else if (name.name >= RingNames::Entry::kUnselected) [[unlikely]] {
       break;
     } else if (kind == TRACER_ABI_BEGIN && top != ceiling) {

@@ -4,11 +4,10 @@
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/server_posix.h>
 
-#include <future>
-
 #include "base/text.h"
+#include "daemon/service/answers_service.h"
 #include "daemon/service/messages.h"
-#include "query/answers.h"
+#include "daemon/service/reads.h"
 #include "tracer/v1/tracer.grpc.pb.h"
 
 namespace tracer::daemon {
@@ -18,10 +17,6 @@ using grpc::ServerContext;
 
 constexpr int kLargestRequestBytes = 256 << 10;
 
-grpc::Status ToGrpc(const absl::Status& status) {
-  return {static_cast<grpc::StatusCode>(status.code()), ValidUtf8(std::string(status.message()))};
-}
-
 class Api final : public Server, v1::Tracer::Service {
  public:
   Api(Fd socket, const Served& served) : served_(served) {
@@ -29,7 +24,9 @@ class Api final : public Server, v1::Tracer::Service {
     grpc::EnableDefaultHealthCheckService(true);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
     grpc::ServerBuilder builder;
-    builder.SetMaxReceiveMessageSize(kLargestRequestBytes).RegisterService(this);
+    builder.SetMaxReceiveMessageSize(kLargestRequestBytes)
+        .RegisterService(this)
+        .RegisterService(answers_.get());
     server_ = builder.BuildAndStart();
     server_->GetHealthCheckService()->SetServingStatus(v1::Tracer::service_full_name(), true);
     socket_.emplace(served_.loop, std::move(socket), [this] {
@@ -61,7 +58,7 @@ class Api final : public Server, v1::Tracer::Service {
 
   grpc::Status StopSession(ServerContext* /*context*/, const v1::SessionName* request,
                            v1::Session* response) override {
-    const absl::Status status = WithSession(request->name(), [&](Session& session) {
+    const absl::Status status = WithSession(served_, request->name(), [&](Session& session) {
       RETURN_IF_ERROR(served_.sessions.Stop(session));
       *response = Describe(session, served_.producers, served_.snapshots);
       return absl::OkStatus();
@@ -73,7 +70,7 @@ class Api final : public Server, v1::Tracer::Service {
 
   grpc::Status DeleteSession(ServerContext* /*context*/, const v1::SessionName* request,
                              v1::Session* response) override {
-    const absl::Status status = WithSession(request->name(), [&](Session& session) {
+    const absl::Status status = WithSession(served_, request->name(), [&](Session& session) {
       *response = Describe(session, served_.producers, served_.snapshots);
       return served_.sessions.Delete(session);
     });
@@ -89,7 +86,7 @@ class Api final : public Server, v1::Tracer::Service {
         served_.loop.Call([&] { return served_.sessions.all().contains(order.name); })) {
       status = absl::AlreadyExistsError("a session has that name. Choose another.");
     }
-    if (status.ok()) status = Open(order.scope.session(), order.info, order.files);
+    if (status.ok()) status = OpenSession(served_, order.scope.session(), order.info, order.files);
     if (!status.ok()) return ToGrpc(status);
     order.info.snapshot = {
         .session = order.info.name, .cause = "asked for", .wall_ns = ClockNs(CLOCK_REALTIME)};
@@ -131,7 +128,7 @@ class Api final : public Server, v1::Tracer::Service {
 
   grpc::Status GetInfo(ServerContext* context, const v1::Scope* scope,
                        v1::Info* response) override {
-    return Read(*scope, [&](const storage::Source& source) -> absl::Status {
+    return Read(served_, *scope, [&](const storage::Source& source) -> absl::Status {
       ASSIGN_OR_RETURN(*response, query::Info(source, *scope, [context](double /*progress*/) {
         return context->IsCancelled() ? absl::CancelledError() : absl::OkStatus();
       }));
@@ -139,33 +136,7 @@ class Api final : public Server, v1::Tracer::Service {
     });
   }
 
-  grpc::Status Save(ServerContext* /*context*/, const v1::SaveRequest* request,
-                    grpc::ServerWriter<v1::SaveResponse>* writer) override {
-    return Read(request->scope(), [&](const storage::Source& source) {
-      return query::Save(source, *request, SinkTo(*writer));
-    });
-  }
-
-  grpc::Status Query(ServerContext* /*context*/, const v1::QueryRequest* request,
-                     grpc::ServerWriter<v1::QueryResponse>* writer) override {
-    return Read(request->scope(), [&](const storage::Source& source) {
-      return query::Query(source, *request, SinkTo(*writer));
-    });
-  }
-
-  grpc::Status GetStats(ServerContext* /*context*/, const v1::Scope* scope,
-                        grpc::ServerWriter<v1::StatsResponse>* writer) override {
-    return Read(*scope, [&](const storage::Source& source) {
-      return query::Stats(source, *scope, SinkTo(*writer));
-    });
-  }
-
-  template <typename Response>
-  static query::Sink<Response> SinkTo(grpc::ServerWriter<Response>& writer) {
-    return [&writer](const Response& response) {
-      return writer.Write(response) ? absl::OkStatus() : absl::CancelledError();
-    };
-  }
+  TRACER_FILE_CALLS(TRACER_SERVE)
 
   void List(google::protobuf::RepeatedPtrField<v1::Session>& list) const {
     served_.producers.Sync();
@@ -174,50 +145,8 @@ class Api final : public Server, v1::Tracer::Service {
     }
   }
 
-  absl::Status WithSession(const std::string& name,
-                           const std::function<absl::Status(Session&)>& use) const {
-    return served_.loop.Call([&]() -> absl::Status {
-      ASSIGN_OR_RETURN(Session* const session, served_.sessions.Find(NameOrDefault(name)));
-      return use(*session);
-    });
-  }
-
-  absl::Status Open(const std::string& name, storage::SessionInfo& info,
-                    std::shared_ptr<storage::SourceFiles>& files) const {
-    return WithSession(name, [&](Session& session) -> absl::Status {
-      if (session.info().running) served_.producers.Sync();
-      info = session.CurrentInfo();
-      ASSIGN_OR_RETURN(files, served_.readers.Open(session));
-      return absl::OkStatus();
-    });
-  }
-
-  // On a thread of its own, since a thread that yields to the drain can never stop doing so.
-  static grpc::Status AtLowPriority(const std::function<absl::Status()>& work) {
-    std::future<absl::Status> result = std::async(std::launch::async, [&work] {
-      YieldToTheDrain();
-      return work();
-    });
-    return ToGrpc(result.get());
-  }
-
-  grpc::Status Read(const v1::Scope& scope,
-                    const std::function<absl::Status(const storage::Source&)>& answer) const {
-    storage::SessionInfo info;
-    std::shared_ptr<storage::SourceFiles> files;
-    const absl::Status opened = Open(scope.session(), info, files);
-    const bool is_snapshot = absl::IsNotFound(opened) && served_.snapshots.Has(scope.session());
-    if (!opened.ok() && !is_snapshot) return ToGrpc(opened);
-    return AtLowPriority([&]() -> absl::Status {
-      ASSIGN_OR_RETURN(const storage::Source source,
-                       is_snapshot
-                           ? storage::Source::Open({served_.snapshots.PathOf(scope.session())})
-                           : storage::Source::OfSession(std::move(info), std::move(files)));
-      return answer(source);
-    });
-  }
-
   const Served& served_;
+  std::unique_ptr<grpc::Service> answers_ = MakeAnswersService(served_);
   std::unique_ptr<grpc::Server> server_;
   std::optional<EventLoop::Watch> socket_;
 };

@@ -32,6 +32,7 @@ Producer::Producer(std::unique_ptr<Ring> ring, storage::Process process, const H
       reader_(ring_->view(), clock),
       status_{.process = std::move(process), .ring_bytes = ring_->bytes()},
       drops_(ring_->SettledDrops()) {
+  status_.process.host = HostName();
   status_.dropped = std::reduce(drops_.begin(), drops_.end());
   LabelsChanged();
   abi::Store(ring_->view().header().holder, instance);

@@ -84,7 +84,7 @@ void Session::RestartClock() {
              {tick, std::max(info.end_ns, wall_ns - info.start_wall_ns), ns_per_tick},
              tick,
              timing_.stop_ns};
-  for (Checkpoint& checkpoint : std::exchange(interrupted_, {})) GiveUp(std::move(checkpoint));
+  for (Checkpoint& checkpoint : std::exchange(interrupted_, {})) GiveUp(checkpoint);
   Save().IgnoreError();  // tried again at each heartbeat
 }
 
@@ -114,7 +114,7 @@ absl::Status Session::Start(storage::Selection selection, storage::Limits limits
 }
 
 absl::Status Session::Stop() {
-  for (Checkpoint& checkpoint : std::exchange(interrupted_, {})) GiveUp(std::move(checkpoint));
+  for (Checkpoint& checkpoint : std::exchange(interrupted_, {})) GiveUp(checkpoint);
   store_.info().end_ns = std::max(info().end_ns, NowNs());
   store_.info().running = false;
   return Save();
@@ -126,7 +126,7 @@ void Session::Poll() {
   for (Checkpoint& checkpoint : std::exchange(interrupted_, {})) {
     const pid_t pid = checkpoint.block.head.process.pid;
     if (pid > 0 && kill(pid, 0) != 0 && errno == ESRCH) {
-      GiveUp(std::move(checkpoint));
+      GiveUp(checkpoint);
     } else {
       interrupted_.push_back(std::move(checkpoint));
     }
@@ -260,7 +260,7 @@ Loss Session::RingLost(const Checkpoint& checkpoint) const {
           "its ring has not been seen since the daemon restarted"};
 }
 
-void Session::GiveUp(Checkpoint checkpoint) {
+void Session::GiveUp(const Checkpoint& checkpoint) {
   AddLoss(RingLost(checkpoint));
   storage::BlockSummary summary = Summarize(checkpoint.block, checkpoint.summary.last_ns);
   summary.stream = checkpoint.summary.stream;

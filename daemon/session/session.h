@@ -118,7 +118,7 @@ class Session {
   absl::Status Save();
   void Continue(const std::vector<storage::SessionStore::Unfinished>& unfinished);
   storage::Loss RingLost(const Checkpoint& checkpoint) const;
-  void GiveUp(Checkpoint checkpoint);
+  void GiveUp(const Checkpoint& checkpoint);
 
   storage::SessionStore store_;
   SessionContext& context_;

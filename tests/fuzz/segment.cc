@@ -79,7 +79,20 @@ void ReadEveryWay(const storage::Source& source) {
   query::Info(source, scope, ignore).IgnoreError();
   query::Query(source, {}, ignore).IgnoreError();
   for (int pass = 0; pass < 2; ++pass) {
-    query::Stats(source, scope, ignore).IgnoreError();
+    const auto ask = [&](auto answer, auto request) {
+      *request.mutable_scope() = scope;
+      answer(source, request, ignore).IgnoreError();
+    };
+    // The report, below, asks the other questions.
+    v1::StatsRequest stats;
+    stats.add_group_by("arg:n");
+    ask(query::Stats, stats);
+    ask(query::Profile, v1::ProfileRequest());
+    v1::SqlRequest sql;
+    sql.set_statement(
+        "SELECT * FROM device_events LEFT JOIN arguments ON id = event_id LEFT JOIN threads USING "
+        "(tid)");
+    ask(query::Sql, sql);
     for (int format = v1::SaveRequest::Format_MIN; format <= v1::SaveRequest::Format_MAX;
          ++format) {
       save.set_format(static_cast<v1::SaveRequest::Format>(format));

@@ -253,6 +253,11 @@ const std::map<std::string, std::function<void(Line&)>> kCommands = {
        tracer_launch_begin(toy, "toyLaunch", Next(l), nullptr, 0);
        tracer_end(toy, nullptr, 0);
      }},
+    {"depend",
+     [](Line& l) {
+       const int64_t id = Next(l);
+       tracer_launch_depends(tracer_category_register("toy"), id, Next(l));
+     }},
     {"complete",
      [](Line& l) {
        const std::string name = Text(l);

@@ -80,8 +80,8 @@ using tracer::atrace::Registry;
 void* AtraceStructEntryListInit() {
   Registry& registry = The<Registry>();
   const std::lock_guard lock(registry.mutex);
-  return registry.lists.try_emplace(reinterpret_cast<void*>(++registry.lists_ever))
-      .first->first;  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a number, so that a stale one is never valid again
+  return registry.lists.try_emplace(reinterpret_cast<void*>(++registry.lists_ever)).first->first;
 }
 
 void AtraceStructEntryName(TraceStructEntry* entry, const char* name) {

@@ -21,7 +21,8 @@ using tracer::adapters::kAnswerTimeoutMs;
 using tracer::adapters::The;
 
 constexpr size_t kLeastSizeLimit = 256 << 10;
-constexpr const char* kEndings[] = {"trace", "pftrace"};  // by tracer_format
+constexpr const char* kEndings[] = {"trace", "pftrace", "json", "json.gz",
+                                    "csv"};  // by tracer_format
 
 struct Items {
   std::string path;

@@ -20,7 +20,13 @@ typedef enum tracer_result {
   TRACER_FAILED = 6     /* the daemon's disk, or the descriptor, could not be written */
 } tracer_result;
 
-typedef enum tracer_format { TRACER_FORMAT_TRACE = 0, TRACER_FORMAT_PERFETTO = 1 } tracer_format;
+typedef enum tracer_format {
+  TRACER_FORMAT_TRACE = 0,
+  TRACER_FORMAT_PERFETTO = 1,
+  TRACER_FORMAT_JSON = 2,
+  TRACER_FORMAT_JSON_GZ = 3,
+  TRACER_FORMAT_CSV = 4
+} tracer_format;
 
 typedef struct tracer_capture {
   char message[256]; /* why the last call failed */

@@ -100,6 +100,11 @@ NewFile::~NewFile() {
 absl::Status NewFile::Append(std::string_view bytes) {
   RETURN_IF_ERROR(WriteAt(fd_.get(), bytes, size_, path_));
   size_ += bytes.size();
+  // A large file goes to the disk as it grows, and does not push all else out of the page cache.
+  constexpr off_t kStep = 32 << 20;
+  const auto done = static_cast<off_t>(size_ / kStep * kStep);
+  if (done >= 4 * kStep && size_ - done < bytes.size())
+    posix_fadvise(fd_.get(), 0, done, POSIX_FADV_DONTNEED);
   return absl::OkStatus();
 }
 

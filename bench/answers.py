@@ -58,13 +58,9 @@ def tail_delay_ms(tracer: Tracer) -> float:
 
 def measure(report: Report, tracer: Tracer, lttng: Lttng, seed: int) -> None:
     with lttng.running():
-        theirs = lttng.record("varied", 2, seed, read_back=True)
+        theirs = lttng.record("varied", 2, seed, read_back=True, as_text=True)
     counting = theirs.stored / theirs.read_wall / 1e6
-    printing = (
-        theirs.stored
-        / lttng.timed_output("babeltrace2", lttng.data, "--output", os.devnull)[1]
-        / 1e6
-    )
+    printing = theirs.stored / theirs.text_wall / 1e6
     trace = record(tracer, seed)
     info = json.loads(tracer.output(tracer.tracectl, "info", trace, "--json"))
     records, middle = info["records"], f"+{info['to_ns'] // 2}ns"

@@ -31,6 +31,7 @@ class Run:
     dropped: int = 0
     bytes: int = 0
     read_wall: float = 0
+    text_wall: float = 0
 
     @property
     def ns_per_event(self) -> float:
@@ -157,7 +158,7 @@ class Lttng(Collector):
         consumers = [int(pid) for task in tasks for pid in task.read_text().split()]
         return sum(cpu_seconds(pid) for pid in [self.pid, *consumers])
 
-    def record(self, *arguments: object, read_back: bool = False) -> Run:
+    def record(self, *arguments: object, read_back: bool = False, as_text: bool = False) -> Run:
         def lttng(words: str) -> str:
             return self.output("lttng", "--no-sessiond", *words.split())
 
@@ -176,6 +177,8 @@ class Lttng(Collector):
         run.stored = run.events - run.dropped
         lttng("destroy")
         run.bytes = directory_bytes(self.data)
+        if as_text:
+            run.text_wall = self.timed_output("babeltrace2", self.data, "--output", os.devnull)[1]
         if read_back:
             counter = ["--component", "sink.utils.counter", "--params", "step=+0"]
             text, run.read_wall = self.timed_output("babeltrace2", self.data, *counter)

@@ -1,5 +1,7 @@
-// Usage: workload clock|tight|varied SECONDS [SEED], which prints what it did as JSON; or workload
-// job EVENTS SEED.
+// Usage: workload clock|tight|bursts|varied SECONDS [SEED], which prints what it did as JSON; or
+// workload job EVENTS SEED.
+#include <unistd.h>
+
 #include <cstdint>
 #include <cstdlib>
 #include <random>
@@ -20,8 +22,8 @@ using tracer::bench::Seconds;
   for (int i = 0; i < kEventsPerRound; ++i) asm volatile("" : : "r"(tracer_abi_ticks()));
 }
 
-[[gnu::noinline]] void TightRound() {
-  for (int i = 0; i < kEventsPerRound; i += 2) {
+[[gnu::noinline]] void TightRound(int events = kEventsPerRound) {
+  for (int i = 0; i < events; i += 2) {
     BEGIN();
     END();
   }
@@ -98,6 +100,10 @@ int main(int argc, char** argv) {
   tracer::bench::TimeRounds(seconds, kEventsPerRound, [&] {
     if (shape == "clock") ClockRound();
     if (shape == "tight") TightRound();
+    for (int burst = 0; shape == "bursts" && burst < 10; ++burst) {
+      TightRound(kEventsPerRound / 10);
+      usleep(1000);
+    }
     if (shape == "varied") VariedRound(random, ticks_in_500ns);
   });
   return 0;

@@ -27,7 +27,10 @@ tracer_library(
         "-fno-rtti",
         "-fno-plt",
         "-fvisibility=hidden",
-    ],
+    ] + select({
+        "@bazel_tools//src/conditions:linux_x86_64": ["-mprfchw"],
+        "//conditions:default": [],
+    }),
     test_points = True,
     deps = [":api"],
 )

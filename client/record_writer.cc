@@ -32,6 +32,9 @@ void Append(tracer_cursor& cursor, const Record& record, uint64_t tick) {
   abi::Store(*cursor.chunk, cursor.used + words);
   cursor.used += words;
   cursor.last_tick = tick;
+  // The daemon's core last had these lines. A caller's next locked instruction would wait for them.
+  for (const size_t ahead : {48, 56})
+    __builtin_prefetch(cursor.chunk + cursor.used + ahead, /*for writing*/ 1);
 }
 
 // Makes room for `words` at `tick`, after the records that must come before them.

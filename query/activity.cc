@@ -1,18 +1,44 @@
 #include "query/activity.h"
 
+#include <queue>
+
 #include "absl/container/flat_hash_map.h"
 #include "base/text.h"
 #include "query/stretches.h"
+#include "query/totals.h"
 
 namespace tracer::query {
 namespace {
 
-// Probes of one thread, in order, that do not overlap.
-using Lane = std::vector<const Probe*>;
+// A time that `weight` of one tally's probes cover.
+struct Piece {
+  int64_t from_ns;
+  int64_t to_ns;
+  int64_t weight;
+  Activities* into;
+};
+// One thread's for one tally, in order. Probes may overlap by the million, and pieces never do.
+using Lane = std::vector<Piece>;
 using Lanes = std::map<std::pair<uint64_t, int32_t>, std::vector<Lane>>;  // by stream and thread
 
-std::span<const Probe* const> EndingAfter(const Lane& lane, int64_t ns) {
-  return {std::ranges::upper_bound(lane, ns, {}, &Probe::to_ns), lane.end()};
+// `probes` are in order of their start.
+Lane LaneOf(std::span<const Probe> probes) {
+  Lane lane;
+  std::priority_queue<int64_t, std::vector<int64_t>, std::greater<>> ends;
+  Activities* const into = probes.front().into;
+  for (int64_t ns = 0; !probes.empty() || !ends.empty();) {
+    const bool starts = !probes.empty() && (ends.empty() || probes.front().from_ns < ends.top());
+    const int64_t next_ns = starts ? probes.front().from_ns : ends.top();
+    if (!ends.empty() && next_ns > ns) lane.push_back({ns, next_ns, std::ssize(ends), into});
+    ns = next_ns;
+    starts ? ends.push(probes.front().to_ns) : ends.pop();
+    probes = probes.subspan(starts ? 1 : 0);
+  }
+  return lane;
+}
+
+std::span<const Piece> EndingAfter(const Lane& lane, int64_t ns) {
+  return {std::ranges::upper_bound(lane, ns, {}, &Piece::to_ns), lane.end()};
 }
 
 bool Touches(const Lanes& lanes, const storage::BlockRef& ref) {
@@ -21,7 +47,7 @@ bool Touches(const Lanes& lanes, const storage::BlockRef& ref) {
        thread != lanes.end() && thread->first.first == stream; ++thread) {
     for (const Lane& lane : thread->second) {
       const auto rest = EndingAfter(lane, ref.summary.reach_ns);
-      if (ref.is_last || (!rest.empty() && rest.front()->from_ns <= ref.summary.last_ns))
+      if (ref.is_last || (!rest.empty() && rest.front().from_ns <= ref.summary.last_ns))
         return true;
     }
   }
@@ -29,8 +55,8 @@ bool Touches(const Lanes& lanes, const storage::BlockRef& ref) {
 }
 
 void AddBlock(Reading& reading, Cursor& cursor, const Lanes& lanes, std::mutex& mutex) {
-  absl::flat_hash_map<std::pair<Activities*, uint32_t>, int64_t> shares;
-  std::vector<std::span<const Probe* const>> ahead;
+  absl::flat_hash_map<std::pair<Activities*, uint32_t>, __int128> shares;
+  std::vector<std::span<const Piece>> ahead;
   const auto enter = [&](const storage::Thread& thread) {
     ahead.clear();
     const auto found = lanes.find({cursor.ref->summary.stream, thread.tid});
@@ -43,12 +69,12 @@ void AddBlock(Reading& reading, Cursor& cursor, const Lanes& lanes, std::mutex& 
         while (!stack.empty() && cursor.selected[stack.back().name] == 0)
           stack = stack.first(stack.size() - 1);
         if (stack.empty()) return;
-        for (auto& probes : ahead) {
-          for (; !probes.empty() && probes.front()->from_ns < to_ns; probes = probes.subspan(1)) {
-            const Probe& probe = *probes.front();
-            const int64_t ns = std::min(to_ns, probe.to_ns) - std::max(from_ns, probe.from_ns);
-            if (ns > 0) shares[{probe.into, stack.back().name}] += ns;
-            if (probe.to_ns > to_ns) break;
+        for (auto& pieces : ahead) {
+          for (; !pieces.empty() && pieces.front().from_ns < to_ns; pieces = pieces.subspan(1)) {
+            const Piece& piece = pieces.front();
+            const int64_t ns = std::min(to_ns, piece.to_ns) - std::max(from_ns, piece.from_ns);
+            if (ns > 0) shares[{piece.into, stack.back().name}] += __int128{ns} * piece.weight;
+            if (piece.to_ns > to_ns) break;
           }
         }
       });
@@ -65,16 +91,19 @@ void AddBlock(Reading& reading, Cursor& cursor, const Lanes& lanes, std::mutex& 
 absl::Status AddActivities(const Reading& reading, std::vector<Probe> probes) {
   std::erase_if(probes, [](const Probe& probe) { return probe.to_ns <= probe.from_ns; });
   if (probes.empty()) return absl::OkStatus();
-  std::ranges::sort(probes, {}, &Probe::from_ns);
+  const auto lane_of = [](const Probe& probe) {
+    return std::tuple(probe.stream, probe.tid, probe.into);
+  };
+  std::ranges::sort(probes, {},
+                    [&](const Probe& probe) { return std::pair(lane_of(probe), probe.from_ns); });
   Lanes lanes;
-  storage::Window hull{probes.front().from_ns, probes.front().to_ns};
-  for (const Probe& probe : probes) {
-    (*probe.into)[{v1::Activity::NO_SPAN, "", ""}] += probe.to_ns - probe.from_ns;
-    hull.to_ns = std::max(hull.to_ns, probe.to_ns);
-    std::vector<Lane>& own = lanes[{probe.stream, probe.tid}];
-    const auto free = std::ranges::find_if(
-        own, [&](const Lane& lane) { return lane.back()->to_ns <= probe.from_ns; });
-    (free == own.end() ? own.emplace_back() : *free).push_back(&probe);
+  storage::Window hull{storage::kMaxTimeNs, -storage::kMaxTimeNs};
+  for (auto first = probes.begin(), end = first; first != probes.end(); first = end) {
+    __int128& rest_ns = (*first->into)[{v1::Activity::NO_SPAN, "", ""}];
+    for (; end != probes.end() && lane_of(*end) == lane_of(*first); ++end)
+      rest_ns += end->to_ns - end->from_ns;
+    const Lane& lane = lanes[{first->stream, first->tid}].emplace_back(LaneOf({first, end}));
+    hull = {std::min(hull.from_ns, lane.front().from_ns), std::max(hull.to_ns, lane.back().to_ns)};
   }
   Reading part =
       reading.Part(hull, [&](const storage::BlockRef& ref) { return Touches(lanes, ref); });
@@ -97,7 +126,7 @@ google::protobuf::RepeatedPtrField<v1::Activity> Largest(const Activities& activ
     activity.set_kind(std::get<0>(entry->first));
     activity.set_category(ValidUtf8(std::get<1>(entry->first)));
     activity.set_name(ValidUtf8(std::get<2>(entry->first)));
-    activity.set_ns(entry->second);
+    activity.set_ns(Narrow(entry->second));
   }
   return list;
 }

@@ -7,7 +7,7 @@
 namespace tracer::query {
 
 // Time, by kind, category and name.
-using Activities = std::map<std::tuple<v1::Activity::Kind, std::string, std::string>, int64_t>;
+using Activities = std::map<std::tuple<v1::Activity::Kind, std::string, std::string>, __int128>;
 
 struct Probe {
   uint64_t stream;

@@ -50,6 +50,21 @@ TEST(Ranks, MatchTheModelByKeyAndByOccurrence) {
   }
 }
 
+TEST(Ranks, LatenessMayOverlapTheLaterInstances) {
+  testing::HandmadeTrace trace;
+  for (int rank = 0; rank < 2; ++rank) {
+    testing::HandmadeProcess& process = trace.AddProcess({.pid = 1 + rank, .rank = rank});
+    process.Begin(1, 1, "app", "main");
+    for (int64_t i = 1; i <= 100'000; ++i)
+      process.Instant(1, rank * 1'000'000'000 + 10 * i, "app", "step");
+  }
+  v1::RanksRequest request;
+  request.set_name("step");
+  const v1::RanksResponse::Rank late = Ask(Ranks, trace.Open(), request).ranks(0);
+  EXPECT_EQ(std::tuple(late.late_ns(), late.doing(0).ns()),
+            std::tuple(100'000'000'000'000, late.late_ns()));
+}
+
 struct Shape {
   int count = 400;
   double slowdown = 1;  // of the first name

@@ -1,6 +1,7 @@
 #include "query/ordered_scan.h"
 
 #include <algorithm>
+#include <future>
 #include <memory>
 
 #include "query/late_launches.h"
@@ -45,10 +46,9 @@ std::vector<Visit> Plan(const Reading& reading) {
 struct Batch {
   Origin origin;
   std::vector<Event> events;
-  std::vector<uint32_t> sorted;
   size_t next = 0;
 
-  const Event& front() const { return events[sorted[next]]; }
+  const Event& front() const { return events[next]; }
 };
 
 // Outer spans come before the inner ones that start with them.
@@ -56,7 +56,8 @@ auto SortKey(const Event& event) { return std::tuple(event.ts_ns, event.order, -
 
 void Sort(Batch& batch) {
   // Threads' events are first laid out by the place of their begins, which nearly sorts them.
-  std::vector<uint32_t>& sorted = batch.sorted;
+  std::vector<uint32_t> sorted;
+  sorted.reserve(batch.events.size());
   const std::vector<Event>& events = batch.events;
   std::vector<uint32_t> by_order;
   for (uint32_t i = 0; i < events.size(); ++i) {
@@ -78,6 +79,10 @@ void Sort(Batch& batch) {
     std::ranges::stable_sort(sorted.begin() + middle, sorted.end(), {}, key);
   }
   std::ranges::inplace_merge(sorted, sorted.begin() + middle, {}, key);
+  std::vector<Event> in_order;
+  in_order.reserve(sorted.size());
+  for (const uint32_t index : sorted) in_order.push_back(events[index]);
+  batch.events = std::move(in_order);
 }
 
 // Fills `batch` from the loaded block, which it takes.
@@ -85,6 +90,8 @@ void Fill(Reading& reading, Cursor& cursor, const Visit& visit, const EventFilte
           Batch& batch) {
   // Events point into the block's strings, and a short one would move with it.
   cursor.block.columns.args.reserve(sizeof(std::string));
+  batch.events.reserve(cursor.block.columns.symbols.size() / 2 +
+                       cursor.block.rows.device_events.size());
   ForEachEvent(reading, cursor, [&](const Event& event) {
     if (visit.starts.Contains(event.ts_ns) && wanted(event)) batch.events.push_back(event);
   });
@@ -95,6 +102,19 @@ void Fill(Reading& reading, Cursor& cursor, const Visit& visit, const EventFilte
   cursor.block.columns.deltas.swap(batch.origin.block.columns.deltas);
 }
 
+// Null if none of its events is wanted.
+absl::StatusOr<std::unique_ptr<Batch>> Prepare(Reading& reading, Cursor& cursor, const Visit& visit,
+                                               uint64_t serial, const LateLaunches& late_launches,
+                                               const FilterMaker& make_filter) {
+  ASSIGN_OR_RETURN(const bool loaded, reading.Load(*visit.ref, visit.parts, cursor));
+  if (loaded) late_launches.Patch(cursor);
+  const EventFilter wanted = loaded ? make_filter(cursor.block.head) : nullptr;
+  if (!wanted) return nullptr;
+  auto batch = std::make_unique<Batch>(Batch{{serial, visit.ref->summary.stream}});
+  Fill(reading, cursor, visit, wanted, *batch);
+  return batch->events.empty() ? nullptr : std::move(batch);
+}
+
 }  // namespace
 
 absl::Status ScanInOrder(Reading& reading, const FilterMaker& make_filter,
@@ -102,8 +122,19 @@ absl::Status ScanInOrder(Reading& reading, const FilterMaker& make_filter,
                          unsigned parts) {
   LateLaunches late_launches;
   RETURN_IF_ERROR(late_launches.Load(reading));
-  const std::vector<Visit> plan = Plan(reading);
+  std::vector<Visit> plan = Plan(reading);
+  for (Visit& planned : plan) planned.parts &= parts;
   Cursor cursor(reading.source());
+  // A large block is prepared on another thread while the ones before it are visited.
+  const auto prepare = [&](size_t index) {
+    const bool is_large = (plan[index].parts & BlockDecoder::kColumns) != 0 &&
+                          plan[index].ref->summary.records > 4096;
+    return std::async(is_large ? std::launch::async : std::launch::deferred, [&, index] {
+      return Prepare(reading, cursor, plan[index], index + 1, late_launches, make_filter);
+    });
+  };
+  std::future<absl::StatusOr<std::unique_ptr<Batch>>> next;
+  if (!plan.empty()) next = prepare(0);
   std::vector<std::unique_ptr<Batch>> heap;
   const auto comes_later = [](const std::unique_ptr<Batch>& a, const std::unique_ptr<Batch>& b) {
     return std::pair(a->front().ts_ns, a->origin.serial) >
@@ -111,15 +142,10 @@ absl::Status ScanInOrder(Reading& reading, const FilterMaker& make_filter,
   };
   for (size_t done = 0; done < plan.size() || !heap.empty();) {
     if (done < plan.size() && (heap.empty() || plan[done].from_ns <= heap.front()->front().ts_ns)) {
-      const Visit& next = plan[done++];
-      RETURN_IF_ERROR(reading.ReportProgress(done, plan.size()));
-      ASSIGN_OR_RETURN(const bool loaded, reading.Load(*next.ref, next.parts & parts, cursor));
-      if (loaded) late_launches.Patch(cursor);
-      const EventFilter wanted = loaded ? make_filter(cursor.block.head) : nullptr;
-      if (!wanted) continue;
-      auto batch = std::make_unique<Batch>(Batch{{done, next.ref->summary.stream}});
-      Fill(reading, cursor, next, wanted, *batch);
-      if (batch->events.empty()) continue;
+      RETURN_IF_ERROR(reading.ReportProgress(++done, plan.size()));
+      ASSIGN_OR_RETURN(std::unique_ptr<Batch> batch, next.get());
+      if (done < plan.size()) next = prepare(done);
+      if (batch == nullptr) continue;
       heap.push_back(std::move(batch));
       std::ranges::push_heap(heap, comes_later);
       continue;
@@ -128,7 +154,7 @@ absl::Status ScanInOrder(Reading& reading, const FilterMaker& make_filter,
     Batch& batch = *heap.back();
     const absl::Status status = visit(batch.origin, batch.front());
     if (!status.ok()) return absl::IsOutOfRange(status) ? absl::OkStatus() : status;
-    if (++batch.next == batch.sorted.size()) {
+    if (++batch.next == batch.events.size()) {
       heap.pop_back();
     } else {
       std::ranges::push_heap(heap, comes_later);

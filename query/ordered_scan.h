@@ -16,7 +16,8 @@ struct Origin {
   storage::Block block;  // without its operations. Device events have their late launches
 };
 
-// Says which of a block's events are wanted. Returning null skips the block.
+// Says which of a block's events are wanted. Returning null skips the block. Both are
+// called on other threads, one at a time.
 using EventFilter = std::function<bool(const Event&)>;
 using FilterMaker = std::function<EventFilter(const storage::Block::Head&)>;
 

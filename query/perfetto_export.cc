@@ -58,6 +58,8 @@ class Timeline {
   // These spare most events their look-ups.
   uint64_t serial_ = 0;
   Process* process_ = nullptr;
+  const std::string* last_name_ = nullptr;
+  Thread* last_thread_ = nullptr;
   struct Ids {
     uint64_t serial;
     uint32_t name;
@@ -82,6 +84,8 @@ Timeline::Process& Timeline::ProcessOf(const Origin& origin) {
 }
 
 Timeline::Thread& Timeline::ThreadOf(Process& process, int32_t tid, const std::string* name) {
+  // One name belongs to one thread, for as long as its origin lasts.
+  if (name != nullptr && name == last_name_) return *last_thread_;
   auto found = process.threads.find(tid);
   if (found == process.threads.end()) {
     const int32_t shown_tid = process.has_own_tids && tid > 0 ? tid : pids_.Spare();
@@ -96,7 +100,8 @@ Timeline::Thread& Timeline::ThreadOf(Process& process, int32_t tid, const std::s
     thread.name = *name;
     packets_.RenameThread(thread.track.id(), process.shown_pid, thread.shown_tid, *name);
   }
-  return thread;
+  last_name_ = name;
+  return *(last_thread_ = &thread);
 }
 
 void Timeline::Start(PerfettoPackets::Type type, uint64_t track, const Origin& origin,
@@ -206,7 +211,10 @@ void Timeline::AddDeviceEvent(Process& process, const Origin& origin, const Even
 }
 
 void Timeline::Add(const Origin& origin, const Event& event) {
-  if (std::exchange(serial_, origin.serial) != origin.serial) process_ = &ProcessOf(origin);
+  if (std::exchange(serial_, origin.serial) != origin.serial) {
+    process_ = &ProcessOf(origin);
+    last_name_ = nullptr;
+  }
   Process& process = *process_;
   if (event.kind == v1::Event::DEVICE) {
     AddDeviceEvent(process, origin, event);

@@ -32,6 +32,14 @@ void PutVarint(std::string& out, uint32_t field, uint64_t value) {
   storage::AppendVarint(out, value);
 }
 
+// For fields below 16. Returns the end.
+char* PutVarint(char* at, uint32_t field, uint64_t value) {
+  *at++ = static_cast<char>(field << 3);
+  for (; value >= 0x80; value >>= 7) *at++ = static_cast<char>(value | 0x80);
+  *at++ = static_cast<char>(value);
+  return at;
+}
+
 void PutFixed(std::string& out, uint32_t field, uint64_t bits) {
   storage::AppendVarint(out, field << 3 | 1);
   out.append(reinterpret_cast<const char*>(&bits), sizeof(bits));
@@ -112,13 +120,12 @@ uint64_t PerfettoPackets::Intern(Table& table, InternedField field, std::string_
 
 void PerfettoPackets::StartEvent(Type type, uint64_t track) {
   event_.clear();
-  PutVarint(event_, TrackEvent::kType, type);
-  PutVarint(event_, TrackEvent::kTrack, track);
+  head_ = {type, track};
 }
 
 void PerfettoPackets::AddName(uint64_t category_id, uint64_t name_id) {
-  PutVarint(event_, TrackEvent::kCategory, category_id);
-  PutVarint(event_, TrackEvent::kName, name_id);
+  head_.category_id = category_id;
+  head_.name_id = name_id;
 }
 
 void PerfettoPackets::AddArg(const Arg& arg) {
@@ -154,12 +161,30 @@ void PerfettoPackets::AddFlow(uint64_t id, bool ends_here) {
 }
 
 void PerfettoPackets::FinishEvent(int64_t ns) {
-  PutVarint(packet_, Packet::kTimestamp, std::max<int64_t>(ns, 0));
-  PutVarint(packet_, Packet::kFlags, Packet::kNeedsState);
-  PutBytes(packet_, Packet::kEvent, event_);
+  // Nearly every packet is only these numbers, so they are laid out in place. Both lengths are one
+  // byte then.
+  char text[96];
+  char* at = PutVarint(text + 2, Packet::kTimestamp, std::max<int64_t>(ns, 0));
+  at = PutVarint(PutVarint(at, Packet::kFlags, Packet::kNeedsState), Packet::kSequence, 1);
+  char* const event = at + 2;
+  at = PutVarint(PutVarint(event, TrackEvent::kType, head_.type), TrackEvent::kTrack, head_.track);
+  if (head_.name_id != 0)
+    at = PutVarint(PutVarint(at, TrackEvent::kCategory, head_.category_id), TrackEvent::kName,
+                   head_.name_id);
+  if (event_.empty() && interned_.empty()) {
+    text[0] = 1 << 3 | 2;
+    text[1] = static_cast<char>(at - text - 2);
+    event[-2] = Packet::kEvent << 3 | 2;
+    event[-1] = static_cast<char>(at - event);
+    bytes_.append(text, at - text);
+    return;
+  }
+  packet_.assign(text + 2, event - 2);
+  PutBytes(packet_, Packet::kEvent, event_.insert(0, event, at - event));
   if (!interned_.empty()) PutBytes(packet_, Packet::kInterned, interned_);
   interned_.clear();
-  WritePacket();
+  PutBytes(bytes_, 1, packet_);
+  packet_.clear();
 }
 
 }  // namespace tracer::query

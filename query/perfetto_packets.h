@@ -53,7 +53,13 @@ class PerfettoPackets {
   uint64_t last_track_ = 0;
   std::string interned_;  // goes out with the next event
   std::string annotation_;
-  std::string event_;
+  struct {
+    Type type;
+    uint64_t track;
+    uint64_t category_id;
+    uint64_t name_id;
+  } head_{};
+  std::string event_;  // its other fields
   std::string packet_;
   std::string bytes_;
 };

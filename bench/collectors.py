@@ -104,6 +104,8 @@ class Tracer(Collector):
             raise SystemExit("bench: nothing was recorded")
         self.stored += totals["records"]
         self.dropped += totals["dropped"]
+        if totals["dropped"]:
+            print(f"The next row dropped {totals['dropped']:,} records.")
         self.output(self.tracectl, "delete", "default")
 
     def clock_ns(self) -> float:

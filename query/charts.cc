@@ -4,7 +4,6 @@
 
 #include "absl/strings/str_replace.h"
 #include "base/text.h"
-#include "query/tables.h"
 #include "query/wording.h"
 
 namespace tracer::query {
@@ -27,6 +26,13 @@ std::string Svg(size_t width, size_t height, size_t pixels_high, const std::stri
 std::string Lane(std::string_view label, const std::string& picture) {
   return absl::StrCat(R"(<div class="lane"><span title=")", Html(label), "\">", Html(label),
                       "</span>", picture, "</div>\n");
+}
+
+std::string LabelOf(const v1::IdleResponse::Device& device) {
+  const v1::Process& process = device.process();
+  return absl::StrCat(process.has_rank() ? "rank " : "pid ",
+                      process.has_rank() ? process.rank() : process.pid(), " #", device.index(),
+                      " ", device.name());
 }
 
 std::string TimeAxis(storage::Window window) {
@@ -88,7 +94,7 @@ std::string DeviceUseChart(const v1::IdleResponse& idle, storage::Window window)
     for (const int64_t ns : bins)
       heights.push_back(static_cast<double>(ns) * bins.size() /
                         static_cast<double>(window.to_ns - window.from_ns + 1));
-    html += Lane(NameOf(idle.devices(i)), Bars(heights, kColours[2], 56));
+    html += Lane(LabelOf(idle.devices(i)), Bars(heights, kColours[2], 56));
   }
   if (idle.devices_size() > kMostDevices)
     html += Lane(absl::StrCat("and ", idle.devices_size() - kMostDevices, " more"), "");
@@ -131,7 +137,7 @@ std::string HistogramCharts(const v1::StatsResponse& stats) {
   std::string html;
   int shown = 0;
   for (const v1::StatsRow& row : stats.rows()) {
-    if (row.count() < 2 || ++shown > kMostHistograms) continue;
+    if (row.count() < 3 || ++shown > kMostHistograms) continue;
     std::vector<double> heights;
     for (const v1::StatsRow::Bucket& bucket : row.histogram())
       heights.push_back(static_cast<double>(bucket.count()));

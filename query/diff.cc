@@ -14,7 +14,7 @@ using Response = v1::DiffResponse;
 using Row = Response::Row;
 
 constexpr double kDefaultThreshold = 0.05;
-constexpr double kFalseAlarms = 0.001;  // for a whole comparison
+constexpr double kFalseAlarms = 0.01;  // for a whole comparison
 constexpr uint64_t kLeastSamples = 5;
 constexpr double kLeastChangeNs = 50;  // a few clock reads
 constexpr double kMostNoise = 0.2;
@@ -102,8 +102,11 @@ std::pair<Response::Verdict, std::string> Conclude(const std::vector<Row>& rows,
               absl::StrCat("\"", row.name(), "\" looks slower, but has too few samples to tell")};
     }
   }
-  return {Response::SAME, absl::StrFormat("of %s judged, none is over %g%% slower",
-                                          FormatCount(judged, "name", "names"), threshold * 100)};
+  return {
+      Response::SAME,
+      absl::StrFormat(
+          "of %s judged, none is over %g%% slower; %d more have too few samples for their noise",
+          FormatCount(judged, "name", "names"), threshold * 100, count(Response::OPEN))};
 }
 
 }  // namespace

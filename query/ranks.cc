@@ -19,8 +19,9 @@ constexpr int kMostMissing = 64;
 struct Lateness {
   Match match;
   const Instance* last;
-  int64_t ns;         // after the median of the others
-  int64_t spread_ns;  // after the first
+  const Instance* median;  // of the others
+  int64_t ns;              // after the median
+  int64_t spread_ns;       // after the first
 };
 
 // Of the matches in which two or more ranks have the edge.
@@ -35,8 +36,9 @@ std::vector<Lateness> Measure(const RankMatches& all, Edge edge) {
     if (sorted.size() < 2) continue;
     std::ranges::sort(sorted, {}, edge);
     const int64_t last_ns = sorted.back()->*edge;
-    list.push_back({match, sorted.back(), last_ns - sorted[(sorted.size() - 1) / 2]->*edge,
-                    last_ns - sorted.front()->*edge});
+    const Instance* median = sorted[(sorted.size() - 1) / 2];
+    list.push_back(
+        {match, sorted.back(), median, last_ns - median->*edge, last_ns - sorted.front()->*edge});
   }
   return list;
 }
@@ -67,29 +69,55 @@ void DescribeFirstIncomplete(const RankMatches& all, v1::RanksResponse& response
   }
 }
 
+struct Tally {
+  v1::RanksResponse::Rank message;
+  std::vector<int64_t> ends_ns;
+  // On the way to the edges at which it was the last: its own time, and the median rank's.
+  Activities own;
+  Activities typical;
+
+  // Where the way to a begin starts.
+  int64_t EndBefore(int64_t ns, int64_t otherwise_ns) const {
+    const auto after = std::ranges::lower_bound(ends_ns, ns);
+    return after == ends_ns.begin() ? std::min(otherwise_ns, ns) : after[-1];
+  }
+};
+
+// What a rank does just before it arrives is seldom why it is late, so its whole way there is
+// compared with the median rank's.
 absl::Status SendRanks(const Reading& reading, const RankMatches& all,
                        const std::vector<Lateness>& list, Edge edge,
                        Responses<v1::RanksResponse>& responses) {
-  std::map<int64_t, std::pair<v1::RanksResponse::Rank, Activities>> ranks;
+  std::map<int64_t, Tally> ranks;
   for (const Match match : all.matches()) {
-    for (const Instance& one : match) {
-      v1::RanksResponse::Rank& rank = ranks[all.RankOf(one)].first;
-      rank.set_instances(rank.instances() + 1);
-    }
+    for (const Instance& one : match) ranks[all.RankOf(one)].ends_ns.push_back(one.end_ns);
   }
+  for (auto& [number, tally] : ranks) std::ranges::sort(tally.ends_ns);
+  const auto start_of = [&](const Instance& one) {
+    return edge == &Instance::end_ns
+               ? one.ts_ns
+               : ranks[all.RankOf(one)].EndBefore(one.ts_ns, reading.window().Clip(0));
+  };
   std::vector<Probe> probes;
+  probes.reserve(2 * list.size());
   for (const Lateness& late : list) {
-    auto& [rank, doing] = ranks[all.RankOf(*late.last)];
+    Tally& tally = ranks[all.RankOf(*late.last)];
+    v1::RanksResponse::Rank& rank = tally.message;
     rank.set_times_last(rank.times_last() + 1);
     rank.set_late_ns(rank.late_ns() + std::min(late.ns, INT64_MAX - rank.late_ns()));
     rank.set_max_late_ns(std::max(rank.max_late_ns(), late.ns));
-    probes.push_back({all.MemberOf(*late.last).stream, late.last->tid, late.last->*edge - late.ns,
-                      late.last->*edge, &doing});
+    const int64_t from_ns = std::min(start_of(*late.last), start_of(*late.median));
+    probes.push_back(
+        {all.MemberOf(*late.last).stream, late.last->tid, from_ns, late.last->*edge, &tally.own});
+    probes.push_back({all.MemberOf(*late.median).stream, late.median->tid, from_ns,
+                      late.median->*edge, &tally.typical});
   }
   RETURN_IF_ERROR(AddActivities(reading, std::move(probes)));
   std::vector<v1::RanksResponse::Rank*> sorted;
   for (const auto& [number, process] : all.ranks()) {
-    auto& [rank, doing] = ranks[number];
+    auto& [rank, ends_ns, doing, typical] = ranks[number];
+    for (const auto& [activity, ns] : typical) doing[activity] -= ns;
+    rank.set_instances(ends_ns.size());
     rank.set_rank(number);
     *rank.mutable_process() = ToMessage(process);
     rank.set_missing(all.matches().size() - rank.instances());

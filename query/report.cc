@@ -99,8 +99,8 @@ absl::StatusOr<std::string> RanksSection(const Reading& reading, const v1::Scope
 
 std::string Heading(const storage::SessionInfo& info, const v1::Coverage& coverage) {
   std::string html = absl::StrCat(
-      kHead, "<title>", Html(info.name), " · tracer</title><h1>", Html(info.name), "</h1><p>",
-      Html(absl::StrJoin(coverage.hosts(), ", ")), " · ",
+      kHead, "<title>", Html(info.name), " · tracer</title><h1>Trace report</h1><p>",
+      Html(info.name), " · ", Html(absl::StrJoin(coverage.hosts(), ", ")), " · ",
       absl::FormatTime("%F %T UTC", absl::FromUnixNanos(info.start_wall_ns), absl::UTCTimeZone()),
       " · ", DescribeWindow(coverage), coverage.losses().empty() ? " · nothing was lost" : "");
   for (const std::string& line : DescribeClocks(coverage))

@@ -113,14 +113,14 @@ std::string Summary(const v1::RanksResponse& ranks) {
       "Rank ", late.rank(), " is the latest: it ", by_end ? "finished" : "arrived", " last in ",
       FormatCount(late.times_last()), " of ", FormatCount(ranks.matches()), ", by ",
       Duration(late.late_ns() / static_cast<int64_t>(late.times_last())), " on average",
-      late.doing().empty() ? "" : ", mostly in " + NameOf(late.doing(0)), ".");
+      late.doing().empty() ? "" : ", through extra time in " + NameOf(late.doing(0)), ".");
 }
-
-}  // namespace
 
 std::string NameOf(const v1::IdleResponse::Device& device) {
   return absl::StrCat(device.name(), " #", device.index(), " in ", NameOf(device.process(), false));
 }
+
+}  // namespace
 
 TextTables TablesOf(const v1::StatsResponse& stats, const v1::StatsRequest& request,
                     size_t most_rows) {
@@ -191,16 +191,16 @@ TextTables TablesOf(const v1::RanksResponse& ranks, size_t most_rows) {
   if (ranks.ranks().empty()) return {};
   TextTables tables = {{Summary(ranks),
                         {"rank", "<host", "pid", "instances", "missing", "times last",
-                         "late in all", "at most", "<meanwhile mostly in"}},
+                         "late in all", "at most", "<most extra time in"}},
                        {"Worst", {"late", "rank", "<window to cut out", "<instance"}}};
   for (const v1::RanksResponse::Rank& rank : ranks.ranks()) {
     tables[0].rows.push_back(
         {absl::StrCat(rank.rank()), ranks.coverage().hosts_size() > 1 ? rank.process().host() : "",
          absl::StrCat(rank.process().pid()), FormatCount(rank.instances()), IfAny(rank.missing()),
          FormatCount(rank.times_last()), Duration(rank.late_ns()), Duration(rank.max_late_ns()),
-         rank.doing().empty() ? ""
-                              : absl::StrCat(NameOf(rank.doing(0)), " (",
-                                             Percent(rank.doing(0).ns(), rank.late_ns()), ")")});
+         rank.doing().empty()
+             ? ""
+             : absl::StrCat(NameOf(rank.doing(0)), " (", Duration(rank.doing(0).ns()), ")")});
   }
   for (const v1::RanksResponse::Match& match : ranks.worst()) {
     tables[1].rows.push_back({Duration(match.late_ns()), absl::StrCat(match.rank()),

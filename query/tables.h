@@ -26,8 +26,6 @@ TextTables TablesOf(const v1::RanksResponse& ranks, size_t most_rows);
 TextTables TablesOf(const v1::DiffResponse& diff, size_t most_rows);
 TextTables TablesOf(const v1::TopResponse& top, size_t most_rows);
 
-std::string NameOf(const v1::IdleResponse::Device& device);
-
 }  // namespace tracer::query
 
 #endif  // QUERY_TABLES_H_

@@ -123,7 +123,7 @@ class QuestionsTest(Case):
             late = answer["ranks"][0]
             self.assertEqual(
                 (answer["edge"], late["rank"], late["times_last"], late["doing"][0]["name"]),
-                (edge, 2, 5, "load"),
+                (edge, 2, 3, "load"),
             )
         self.assertIn(
             "Rank 2 is the latest", self.ctl("ranks", *files, "--name", "allreduce").stdout

@@ -8,9 +8,12 @@ int main(void) {
   MPI_Init(NULL, NULL);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Barrier(MPI_COMM_WORLD);
-  for (int step = 0; step < 5; ++step) {
+  for (int step = 0; step < 3; ++step) {
     TRACER_BEGIN("app", "load");
     usleep(rank == 2 ? 150000 : 1000);
+    TRACER_END("app");
+    TRACER_BEGIN("app", "compute");
+    usleep(150000);
     TRACER_END("app");
     TRACER_BEGIN("mpi", "allreduce", TRACER_INT("step", step));
     int sum = 0;

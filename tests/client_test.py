@@ -10,11 +10,23 @@ class ClientTest(Case):
         self.record()
         self.perform("types")
         events = {event["name"]: event for event in self.events()}
-        expected = {"int": -(2**63), "uint": 2**64 - 1, "double": 0.1, "bool": True, "string": 'é"\n'}
-        self.assertEqual(events["span"]["args"], expected | {"pointer": "0x0", "enum": 2, "late": "text"})
-        self.assertEqual([events[name]["value"] for name in ("integer", "real", "nan")], [-7, 2.5, "NaN"])
+        expected = {
+            "int": -(2**63),
+            "uint": 2**64 - 1,
+            "double": 0.1,
+            "bool": True,
+            "string": 'é"\n',
+        }
+        self.assertEqual(
+            events["span"]["args"], expected | {"pointer": "0x0", "enum": 2, "late": "text"}
+        )
+        self.assertEqual(
+            [events[name]["value"] for name in ("integer", "real", "nan")], [-7, 2.5, "NaN"]
+        )
         self.assertTrue(events["trigger"]["trigger"])
-        self.assertEqual(events["blob"]["args"], {"pair[0]": -1, "pair[1]": 2, "ratio": 0.5, "tag": "abc"})
+        self.assertEqual(
+            events["blob"]["args"], {"pair[0]": -1, "pair[1]": 2, "ratio": 0.5, "tag": "abc"}
+        )
         self.assertEqual((events["timed"]["kind"], events["timed"]["tid"]), ("span", 77))
         self.assert_accounted(8)
 
@@ -51,7 +63,9 @@ class ClientTest(Case):
         program.do("end a", "begin a open", "async-begin 1", "async-end 2")
         events = self.events()
         self.assertFalse(any("dur_ns" in event for event in events))
-        flags = [(event.get("begin_missing", False), event.get("unfinished", False)) for event in events]
+        flags = [
+            (event.get("begin_missing", False), event.get("unfinished", False)) for event in events
+        ]
         self.assertEqual(flags, [(True, False), (False, True), (False, True), (True, False)])
 
     def test_sessions_turn_categories_on_and_off(self):
@@ -112,20 +126,28 @@ class ClientTest(Case):
     def test_device_events_find_their_launches_in_any_order(self):
         self.record()
         program = self.puppet()
-        program.do("begin a outer begin b inner launch 1 end b", "complete first 1 5 0", "complete none 9 5 0")
+        program.do(
+            "begin a outer begin b inner launch 1 end b",
+            "complete first 1 5 0",
+            "complete none 9 5 0",
+        )
         self.info()  # ends the block
         program.do("launch 2", "complete second 1 5 0")
         self.info()
         program.do("complete third 2 5 0", "complete early 3 5 0")
         self.info()
         program.do("launch 3")
-        stacks = {e["name"]: e.get("launch", {}).get("stack") for e in self.events("--kind", "device")}
+        stacks = {
+            e["name"]: e.get("launch", {}).get("stack") for e in self.events("--kind", "device")
+        }
         expected = {"first": ["outer", "inner"], "second": ["outer", "inner"], "third": ["outer"]}
         self.assertEqual(stacks, expected | {"early": ["outer"], "none": None})
 
     def test_impossible_device_stamps_are_kept_flagged_and_not_totalled(self):
         self.record()
-        self.perform("launch 1 complete good 1 5 0 launch 2 complete bad 2 5 -900000000 launch 3 complete good 3 5 0")
+        self.perform(
+            "launch 1 complete good 1 5 0 launch 2 complete bad 2 5 -900000000 launch 3 complete good 3 5 0"
+        )
         flags = [(e["name"], e.get("impossible", False)) for e in self.events("--kind", "device")]
         self.assertEqual(flags, [("good", False), ("bad", True), ("good", False)])
         self.assertNotIn("bad", self.stats())
@@ -134,9 +156,15 @@ class ClientTest(Case):
         self.record()
         for example in ("hello", "pipeline", "device"):
             self.run_program(EXAMPLES / example)
-        self.assertEqual(self.names("--process", "hello", "--kind", "span"), ["main", "step", "step", "step"])
-        self.assertEqual(sorted(self.names("--thread", "decoder")), ["decode cat.png", "decode heron.png"])
-        self.assertEqual([e["launch"]["stack"] for e in self.events("--kind", "device")], [["iteration"]] * 3)
+        self.assertEqual(
+            self.names("--process", "hello", "--kind", "span"), ["main", "step", "step", "step"]
+        )
+        self.assertEqual(
+            sorted(self.names("--thread", "decoder")), ["decode cat.png", "decode heron.png"]
+        )
+        self.assertEqual(
+            [e["launch"]["stack"] for e in self.events("--kind", "device")], [["iteration"]] * 3
+        )
 
 
 main()

@@ -33,9 +33,22 @@ class RunTest(Case):
     def test_streams_descriptors_and_flags_reach_the_command(self):
         with open(self.dir / "side", "w") as side:
             script = f'{HELLO} >/dev/null; cat; echo "$@" >&2; echo side >&{side.fileno()}; ls /proc/$$/fd'
-            command = ["run", "-o", "x.trace", "--", "bash", "-c", script + "; true", "-", "--force", "--"]
+            command = [
+                "run",
+                "-o",
+                "x.trace",
+                "--",
+                "bash",
+                "-c",
+                script + "; true",
+                "-",
+                "--force",
+                "--",
+            ]
             result = self.ctl(*command, input="in\n", pass_fds=[side.fileno()])
-            self.assertEqual(sorted(result.stdout.split()), sorted(["in", "0", "1", "2", str(side.fileno())]))
+            self.assertEqual(
+                sorted(result.stdout.split()), sorted(["in", "0", "1", "2", str(side.fileno())])
+            )
         self.assertEqual(result.stderr.splitlines()[0], "--force --")
         self.assertEqual((self.dir / "side").read_text(), "side\n")
 
@@ -50,7 +63,9 @@ class RunTest(Case):
         env = {"SLURM_PROCID": "3", "SLURM_JOB_ID": "42"}
         self.ctl("run", "-o", "%h-%r-%j-%%.pftrace", "--", HELLO, env=env)
         self.assertEqual(os.listdir(self.dir), [f"{socket.gethostname()}-3-42-%.pftrace"])
-        self.assert_fails("no launcher gave a rank", "run", "-o", "%r.trace", "--", HELLO, status=125)
+        self.assert_fails(
+            "no launcher gave a rank", "run", "-o", "%r.trace", "--", HELLO, status=125
+        )
         for _ in range(2):
             self.ctl("run", HELLO)
         self.assertEqual(len(list(self.dir.glob("hello-*.trace"))), 2)
@@ -60,7 +75,9 @@ class RunTest(Case):
         run.do("instant a x")
         self.assert_fails("another run", "run", "-o", "x.trace", "--", "touch", "ran", status=125)
         self.assertEqual(run.end(), 0)
-        self.assert_fails("already exists", "run", "-o", "x.trace", "--", "touch", "ran", status=125)
+        self.assert_fails(
+            "already exists", "run", "-o", "x.trace", "--", "touch", "ran", status=125
+        )
         self.assertEqual((os.listdir(self.dir), self.names("x.trace")), (["x.trace"], ["x"]))
 
     def test_the_partial_directory_reads_during_the_job_and_after_its_group_is_killed(self):
@@ -71,7 +88,9 @@ class RunTest(Case):
         os.killpg(run.pid, signal.SIGKILL)
         run.process.stderr.read()  # ends when the private daemon has
         self.assertEqual(self.names("x.trace.partial/"), ["open", "early", "late"])
-        self.assertEqual((self.info("x.trace.partial/")["gaps"], os.listdir(self.dir)), (0, ["x.trace.partial"]))
+        self.assertEqual(
+            (self.info("x.trace.partial/")["gaps"], os.listdir(self.dir)), (0, ["x.trace.partial"])
+        )
 
     def test_the_partial_directory_reads_when_its_daemon_is_killed_too(self):
         run = self.start_run(start_new_session=True)

@@ -20,13 +20,16 @@ void Probe(cl_context context, cl_command_queue queue) {
   cl_event event = nullptr;
   clEnqueueFillBuffer(queue, buffer, &pattern, sizeof(pattern), 0, 32, 0, nullptr, &event);
   clEnqueueCopyBuffer(queue, buffer, buffer, 0, 32, 32, 0, nullptr, nullptr);
-  printf("out of range: %d\n", clEnqueueCopyBuffer(queue, buffer, buffer, 0, 64, 64, 0, nullptr, nullptr));
-  void* mapped = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, 0, 64, 0, nullptr, nullptr, nullptr);
+  printf("out of range: %d\n",
+         clEnqueueCopyBuffer(queue, buffer, buffer, 0, 64, 64, 0, nullptr, nullptr));
+  void* mapped =
+      clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, 0, 64, 0, nullptr, nullptr, nullptr);
   printf("value: %d\n", static_cast<int*>(mapped)[15]);
   clEnqueueUnmapMemObject(queue, buffer, mapped, 0, nullptr, nullptr);
   clFinish(queue);
   cl_ulong ns = 0;
-  printf("profiling: %d\n", clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof(ns), &ns, nullptr));
+  printf("profiling: %d\n",
+         clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof(ns), &ns, nullptr));
 }
 
 }  // namespace

@@ -39,20 +39,24 @@ def record(tracer: Tracer, seed: int) -> Path:
 
 def tail_delay_ms(tracer: Tracer) -> float:
     """The longest of 20."""
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    how = tracer.how_to_start | pipes | {"bufsize": 0}
-    with tracer.running(), tracer.session(), subprocess.Popen(
-        [tracer.tracectl, "tail", "--limit=20", "--json"], **how
-    ) as tail, subprocess.Popen([BUILT / "tests/programs/puppet"], **how) as program:
+
+    def start(*command: object) -> "subprocess.Popen[bytes]":
+        pipe, env = subprocess.PIPE, tracer.how_to_start["env"]
+        return subprocess.Popen([str(word) for word in command], 0, None, pipe, pipe, pipe, env=env)
+
+    with tracer.running(), tracer.session():
+        tail = start(tracer.tracectl, "tail", "--limit=20", "--json")
+        program = start(BUILT / "tests/programs/puppet")
         assert tail.stderr and tail.stdout and program.stdin
         tail.stderr.readline()
         delays = []
         for _ in range(20):
-            start = time.perf_counter()
+            sent = time.perf_counter()
             program.stdin.write(b"instant bench now\n")
             tail.stdout.readline()
-            delays.append(time.perf_counter() - start)
+            delays.append(time.perf_counter() - sent)
         program.communicate()
+        tail.communicate()
     return max(delays) * 1e3
 
 

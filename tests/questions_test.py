@@ -155,8 +155,8 @@ class QuestionsTest(Case):
     def test_diff_exit_statuses(self):
         self.assertTrue(self.start_daemon())
         for name, work in {
-            "base": "repeat 99 begin a step spin 500 end a",
-            "slow": "repeat 99 begin a step spin 2000 end a",
+            "base": "repeat 2000 begin a step spin 10 end a",
+            "slow": "repeat 2000 begin a step spin 40 end a",
             "few": "begin a step end a begin a added end a",
         }.items():
             self.ctl("start", name)

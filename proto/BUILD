@@ -6,9 +6,16 @@ filegroup(
     visibility = ["//:__pkg__"],
 )
 
+cc_library(
+    name = "grpc_under_tsan",
+    srcs = ["grpc_under_tsan.cc"],
+    alwayslink = True,
+)
+
 tracer_proto(
     name = "api",
     srcs = glob(["tracer/v1/*.proto"]),
+    service_deps = [":grpc_under_tsan"],
     visibility = {
         "messages": [
             "//cli:__pkg__",

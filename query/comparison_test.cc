@@ -15,6 +15,7 @@ TEST(Ranks, MatchTheModelByKeyAndByOccurrence) {
     testing::HandmadeTrace trace;
     testing::Dice dice(seed);
     std::vector<testing::HandmadeProcess*> ranks;
+    ranks.reserve(5);
     for (int rank = 0; rank < 2 + seed % 4; ++rank)
       ranks.push_back(&trace.AddProcess({.pid = 1 + rank, .rank = rank}));
     std::map<int64_t, int64_t> late_ns;

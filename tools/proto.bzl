@@ -3,7 +3,7 @@
 def _ending(srcs, text):
     return [src[:-len(".proto")] + text for src in srcs]
 
-def tracer_proto(name, srcs, visibility):
+def tracer_proto(name, srcs, service_deps, visibility):
     """Defines `name` (the messages) and `name`_grpc (the services)."""
     native.genrule(
         name = name + "_generated",
@@ -26,6 +26,6 @@ def tracer_proto(name, srcs, visibility):
         srcs = _ending(srcs, ".grpc.pb.cc"),
         hdrs = _ending(srcs, ".grpc.pb.h"),
         linkstatic = True,
-        deps = [name, "@system//:grpc"],
+        deps = [name, "@system//:grpc"] + service_deps,
         visibility = visibility["service"],
     )

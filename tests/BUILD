@@ -15,6 +15,9 @@ UNSANITIZED = [
     "questions_test",
 ]
 
+# TSan turns vfork into fork, and calls signal handlers late, with no signal frame.
+UNFIT_FOR_TSAN = ["life_test"]
+
 NEED_CUDA_HEADERS = [
     "cuda_test.py",
     "nvtx_test.py",
@@ -22,7 +25,7 @@ NEED_CUDA_HEADERS = [
 
 [end_to_end_test(
     name = name,
-    tags = ["no_asan", "no_tsan"] if name in UNSANITIZED else [],
+    tags = ["no_asan", "no_tsan"] if name in UNSANITIZED else ["no_tsan"] if name in UNFIT_FOR_TSAN else [],
 ) for name in [source[:-len(".py")] for source in glob(
     ["*_test.py"],
     exclude = NEED_CUDA_HEADERS,

@@ -22,7 +22,8 @@ uint32_t FindLane(const ForkLocal& local, int32_t tid) {
 
 }  // namespace
 
-Writer* AttachThread(Process& process) {
+// These two touch the writers of threads that the kernel says have ended, which TSan cannot see.
+__attribute__((no_sanitize("thread"))) Writer* AttachThread(Process& process) {
   const Lock lock(process);
   ForkLocal& local = *process.local;
   auto* current = reinterpret_cast<Writer*>(tracer_this_thread.cursor);
@@ -51,7 +52,7 @@ Writer* AttachThread(Process& process) {
   return &process.writers[lane];
 }
 
-void SealChunk(Writer& writer) {
+__attribute__((no_sanitize("thread"))) void SealChunk(Writer& writer) {
   uint64_t* chunk = writer.cursor.chunk;
   writer.cursor.limit = 0;
   // Forgotten first: if a longjmp cuts this short, the chunk must not be written once sealed.

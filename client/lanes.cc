@@ -4,6 +4,11 @@
 
 #include "tracer/tracer.h"
 
+#ifdef __SANITIZE_THREAD__
+extern "C" void AnnotateBenignRaceSized(const char*, int, const volatile void*, size_t,
+                                        const char*);
+#endif
+
 namespace tracer::client {
 namespace {
 
@@ -11,6 +16,10 @@ namespace {
 constexpr uint32_t kLanesSweptPerThread = 4;
 
 void FreeLane(Process& process, uint32_t lane) {
+#ifdef __SANITIZE_THREAD__
+  AnnotateBenignRaceSized(__FILE__, __LINE__, &process.writers[lane], sizeof(Writer),
+                          "the kernel says that its thread has ended");
+#endif
   SealChunk(process.writers[lane]);
   process.local->lane_tids[lane] = 0;
 }
@@ -22,8 +31,7 @@ uint32_t FindLane(const ForkLocal& local, int32_t tid) {
 
 }  // namespace
 
-// These two touch the writers of threads that the kernel says have ended, which TSan cannot see.
-__attribute__((no_sanitize("thread"))) Writer* AttachThread(Process& process) {
+Writer* AttachThread(Process& process) {
   const Lock lock(process);
   ForkLocal& local = *process.local;
   auto* current = reinterpret_cast<Writer*>(tracer_this_thread.cursor);
@@ -52,7 +60,7 @@ __attribute__((no_sanitize("thread"))) Writer* AttachThread(Process& process) {
   return &process.writers[lane];
 }
 
-__attribute__((no_sanitize("thread"))) void SealChunk(Writer& writer) {
+void SealChunk(Writer& writer) {
   uint64_t* chunk = writer.cursor.chunk;
   writer.cursor.limit = 0;
   // Forgotten first: if a longjmp cuts this short, the chunk must not be written once sealed.

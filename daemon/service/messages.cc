@@ -1,6 +1,7 @@
 #include "daemon/service/messages.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "base/text.h"
 #include "query/messages.h"
@@ -88,7 +89,7 @@ v1::Snapshot Describe(const Snapshots::Entry& snapshot) {
 
 void AddClients(std::vector<ClientStatus> clients, v1::DaemonStatus& status) {
   status.set_client_count(std::ranges::count(clients, false, &ClientStatus::exited));
-  std::ranges::stable_partition(clients, &ClientStatus::in_trouble);
+  std::stable_partition(clients.begin(), clients.end(), std::mem_fn(&ClientStatus::in_trouble));
   clients.resize(std::min(clients.size(), kMostClientsListed));
   size_t bytes = 0;
   for (const ClientStatus& client : clients) {

@@ -1,10 +1,11 @@
-load("//tools:cc.bzl", "with_cuda")
+load("//tools:cuda.bzl", "with_cuda")
 load("//tools:tree.bzl", "tree")
 
 # What `./dev install` copies, and what the end-to-end tests run.
 tree(
     name = "dist",
     files = dict({
+        ":manual": "share/doc/tracer/",
         "//cli:tracectl": "bin/",
         "//client:headers": "include/tracer/",
         "//client:libtracer.so.1": "lib/",
@@ -23,9 +24,26 @@ tree(
         "//client/adapters/omnitrace:libomnitrace.so": "lib/",
         "//client/adapters/opencl:include/tracer/opencl_tracer.h": "include/tracer/",
         "//client/adapters/opencl:libtracer_opencl.so": "lib/tracer/",
+        "//client/adapters/python:package": "lib/python/tracerd/",
+        "//client/adapters/python:stubs": "lib/python/tracerd/v1/",
         "//daemon:tracerd": "bin/",
-        "//packaging:pkg_config": "lib/pkgconfig/",
+        "//packaging:cmake/tracer-config.cmake": "lib/cmake/tracer/",
+        "//packaging:cmake/tracer-config-version.cmake": "lib/cmake/tracer/",
+        "//packaging:completion.bash": "share/bash-completion/completions/tracectl",
+        "//packaging:systemd/sysusers.conf": "lib/sysusers.d/tracerd.conf",
+        "//packaging:tracectl.1": "share/man/man1/",
+        "//packaging:tracer.pc": "lib/pkgconfig/",
+        "//packaging:tracerd.8": "share/man/man8/",
+        "//packaging:tracerd.conf": "share/tracer/",
+        "//packaging:units": "lib/systemd/system/",
         "//proto:sources": "share/tracer/proto/tracer/v1/",
     }.items() + with_cuda([("//client/adapters/cuda:libtracer_cuda.so", "lib/tracer/")])),
     visibility = ["//visibility:public"],
 )
+
+filegroup(
+    name = "manual",
+    srcs = glob(["docs/*"]),
+)
+
+exports_files(["README.md"])

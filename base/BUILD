@@ -9,14 +9,12 @@ tracer_library(
         "text.cc",
         "units.cc",
     ],
-    hdrs = glob(
-        ["*.h"],
-        exclude = ["flags.h"],
-    ),
+    hdrs = glob(["*.h"]),
     visibility = [
         "//bench:__pkg__",
         "//cli:__pkg__",
         "//daemon:__subpackages__",
+        "//flags:__pkg__",
         "//query:__pkg__",
         "//storage:__pkg__",
         "//tests:__subpackages__",
@@ -25,16 +23,6 @@ tracer_library(
         "//client/abi",
         "@system//:absl",
     ],
-)
-
-tracer_library(
-    name = "flags",
-    hdrs = ["flags.h"],
-    visibility = [
-        "//cli:__pkg__",
-        "//daemon:__pkg__",
-    ],
-    deps = [":base"],
 )
 
 tracer_test(

@@ -3,7 +3,7 @@
 
 namespace tracer {
 
-// The pkg-config file takes its version from this line.
+// The packages take their version from this line.
 inline constexpr char kVersion[] = "0.1.0";
 
 }  // namespace tracer

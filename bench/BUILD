@@ -1,4 +1,5 @@
-load("//tools:cc.bzl", "tracer_binary", "tracer_library", "with_cuda")
+load("//tools:cc.bzl", "tracer_binary", "tracer_library")
+load("//tools:cuda.bzl", "with_cuda")
 
 tracer_library(
     name = "timing",

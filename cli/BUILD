@@ -8,8 +8,8 @@ tracer_binary(
     ]),
     visibility = ["//visibility:public"],
     deps = [
-        "//base:flags",
         "//client/abi",
+        "//flags",
         "//proto:api_grpc",
         "//query",
     ],

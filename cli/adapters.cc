@@ -17,17 +17,10 @@ namespace {
 
 using Path = std::filesystem::path;
 
-struct Adapter {
-  std::string name;
-  const char* library;
-  const char* variable;
-  const char* separators;  // empty if the variable names one library
-};
-
 const Adapter kAdapters[] = {
-    {"opencl", "libtracer_opencl.so", "OPENCL_LAYERS", ":"},
-    {"level_zero", "libtracer_level_zero_hook.so", "LD_PRELOAD", ": "},
-    {"cuda", "libtracer_cuda.so", "CUDA_INJECTION64_PATH", ""},
+    {"opencl", "libtracer_opencl.so", "OPENCL_LAYERS", ":", "libOpenCL.so"},
+    {"level_zero", "libtracer_level_zero_hook.so", "LD_PRELOAD", ": ", "libze_loader.so"},
+    {"cuda", "libtracer_cuda.so", "CUDA_INJECTION64_PATH", "", "libcuda.so"},
     {"nvtx", "libtracer_nvtx.so", "NVTX_INJECTION64_PATH", ""},
 };
 
@@ -82,6 +75,10 @@ void Add(const Adapter& adapter, const Path& library, Variables& variables) {
 
 }  // namespace
 
+std::filesystem::path Adapter::Path() const { return InstallRoot() / "lib/tracer" / library; }
+
+std::span<const Adapter> Adapters() { return kAdapters; }
+
 absl::StatusOr<Variables> AdapterVariables(const std::vector<std::string>& names) {
   std::vector<std::string> wanted;
   for (const std::string& name : names) {
@@ -95,7 +92,7 @@ absl::StatusOr<Variables> AdapterVariables(const std::vector<std::string>& names
   }
   Variables variables;
   for (const Adapter& adapter : kAdapters) {
-    const Path library = InstallRoot() / "lib/tracer" / adapter.library;
+    const Path library = adapter.Path();
     const bool is_named = std::ranges::count(wanted, adapter.name) != 0;
     if (!is_named && (!wanted.empty() || (adapter.name == "level_zero" && !HasLevelZero())))
       continue;

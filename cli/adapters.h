@@ -2,6 +2,8 @@
 #ifndef CLI_ADAPTERS_H_
 #define CLI_ADAPTERS_H_
 
+#include <filesystem>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -9,6 +11,18 @@
 #include "base/status.h"
 
 namespace tracer::cli {
+
+struct Adapter {
+  std::string name;
+  const char* library;
+  const char* variable;
+  const char* separators;  // empty if the variable names one library
+  const char* runtime;     // the library that it traces, if there is one
+
+  std::filesystem::path Path() const;
+};
+
+std::span<const Adapter> Adapters();
 
 using Variables = std::vector<std::pair<std::string, std::string>>;
 

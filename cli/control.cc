@@ -28,17 +28,7 @@ std::string DescribeContents(const v1::Session& session) {
 }  // namespace
 
 absl::Status Start(const Invocation& invocation) {
-  v1::StartSessionRequest request;
-  request.set_name(invocation.session());
-  if (invocation.selection.ByteSizeLong() != 0) *request.mutable_selection() = invocation.selection;
-  *request.mutable_limits() = invocation.limits;
-  for (const v1::Rule& rule : invocation.rules)
-    (*request.add_rules() = invocation.rule_defaults).MergeFrom(rule);
-  if (invocation.rules.empty() && invocation.rule_defaults.ByteSizeLong() != 0) {
-    return absl::InvalidArgumentError(
-        "--before, --after, --interval and --budget need a rule: --on-trigger, --on-death or "
-        "--on-slow.");
-  }
+  ASSIGN_OR_RETURN(v1::StartSessionRequest request, invocation.flags.Request(invocation.session()));
   if (invocation.resume) request.set_if_exists(v1::StartSessionRequest::RESUME);
   if (invocation.replace) request.set_if_exists(v1::StartSessionRequest::REPLACE);
   ASSIGN_OR_RETURN(const std::unique_ptr<Daemon> daemon, Daemon::Find());

@@ -105,33 +105,43 @@ class GrpcDaemon final : public Daemon {
   std::shared_ptr<grpc::Channel> channel_;
 };
 
-// NotFound means that no daemon that we would believe is there.
-absl::StatusOr<std::unique_ptr<Daemon>> Connect(const std::string& directory, bool personal) {
-  const Fd parent(open(directory.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-  const sockaddr_un address =
-      abi::SocketAddress(directory.c_str(), parent.get(), abi::kControlSocket);
-  Fd fd(socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  if (connect(fd.get(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)) != 0) {
-    if (errno != EACCES || personal) return absl::NotFoundError("");
-    return absl::PermissionDeniedError(
-        absl::StrCat("you may not use the tracerd in ", directory,
-                     ". That takes root, the daemon's own user or its --group. `tracectl run` "
-                     "needs none of them."));
-  }
+ucred PeerOf(const Fd& socket) {
   ucred peer{};
   socklen_t size = sizeof(peer);
-  getsockopt(fd.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size);
-  if (personal && peer.uid != geteuid() && peer.uid != 0) return absl::NotFoundError("");
+  getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size);
+  return peer;
+}
+
+absl::StatusOr<std::unique_ptr<Daemon>> Connect(const std::string& directory, bool personal) {
+  ASSIGN_OR_RETURN(Fd fd, ConnectTo(directory, abi::kControlSocket, SOCK_STREAM, personal));
   pollfd greeting{fd.get(), POLLIN};
   if (poll(&greeting, 1, kGreetingTimeoutMs) == 0) {
     return absl::DeadlineExceededError(
         absl::StrFormat("the tracerd in %s (pid %d) has not answered for 10 s. Is it stopped?",
-                        directory, peer.pid));
+                        directory, PeerOf(fd).pid));
   }
   return std::make_unique<GrpcDaemon>(std::move(fd));
 }
 
 }  // namespace
+
+absl::StatusOr<Fd> ConnectTo(const std::string& directory, const char* name, int type,
+                             bool personal) {
+  const Fd parent(open(directory.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+  const sockaddr_un address = abi::SocketAddress(directory.c_str(), parent.get(), name);
+  Fd fd(socket(AF_UNIX, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+  if (connect(fd.get(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)) != 0) {
+    if (errno != EACCES || personal) return absl::NotFoundError("");
+    return absl::PermissionDeniedError(
+        absl::StrCat("you may not use the tracerd in ", directory,
+                     ". That takes root, the daemon's own user or its group (tracerd, for the "
+                     "service). `tracectl run` "
+                     "needs none of them."));
+  }
+  const uid_t owner = PeerOf(fd).uid;
+  if (personal && owner != geteuid() && owner != 0) return absl::NotFoundError("");
+  return fd;
+}
 
 absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Find() {
   const auto candidates = std::make_unique<abi::RuntimeDirs>();

@@ -5,9 +5,15 @@
 #include <memory>
 #include <string>
 
+#include "base/files.h"
 #include "query/answers.h"
 
 namespace tracer::cli {
+
+// Connects to one of a daemon's sockets. NotFound means that no daemon is there, or in a `personal`
+// directory none of this user's or root's.
+absl::StatusOr<Fd> ConnectTo(const std::string& directory, const char* name, int type,
+                             bool personal);
 
 class Daemon {
  public:

@@ -1,28 +1,15 @@
 // The flags that verbs share, and the verbs that record.
-#include <pwd.h>
-
-#include <cstdio>
-
 #include "base/version.h"
 #include "cli/command_line.h"
 #include "cli/output.h"
-#include "cli/rules.h"
 #include "cli/times.h"
+#include "flags/man_page.h"
 
 namespace tracer::cli {
-namespace {
-
-uint32_t UserId(const std::string& text) {
-  uint32_t uid = 0;
-  if (absl::SimpleAtoi(text, &uid)) return uid;
-  if (const passwd* user = getpwnam(text.c_str())) return user->pw_uid;
-  throw CLI::ValidationError("--user", "there is no user \"" + text + "\"");
-}
-
-}  // namespace
 
 CommandLine::CommandLine() {
   app_.set_version_flag("--version", std::string("tracectl ") + kVersion);
+  AddManPage(app_, 1, "tracerd(8)");
   app_.require_subcommand(0, 1);
   app_.footer(
       "Examples:\n"
@@ -74,29 +61,9 @@ void CommandLine::AddSources(CLI::App& verb) {
                   "path has a / or "
                   "ends in .trace. Default: default")
       ->type_name("");
-  AddSelection(verb);
+  invocation_.flags.AddSelection(verb);
   AddWindow(verb);
   AddJson(verb);
-}
-
-void CommandLine::AddSelection(CLI::App& verb) {
-  constexpr char kGroup[] = "Selection (repeats are OR, different flags are AND)";
-  v1::Selection* selection = &invocation_.selection;
-  AddRepeated(verb, kGroup, "--category", "NAME", "Only this category",
-              [=](const std::string& v) { selection->add_categories(Text(v)); });
-  AddRepeated(verb, kGroup, "--exclude-category", "NAME", "Not this category",
-              [=](const std::string& v) { selection->add_excluded_categories(Text(v)); });
-  AddRepeated(verb, kGroup, "--pid", "PID", "Only this process",
-              [=](const std::string& v) { selection->add_pids(ParseCount<int32_t>("--pid", v)); });
-  AddRepeated(verb, kGroup, "--process", "GLOB", "Only processes of this name",
-              [=](const std::string& v) { selection->add_processes(Text(v)); });
-  AddRepeated(verb, kGroup, "--user", "USER", "Only this user's processes, by name or number",
-              [=](const std::string& v) { selection->add_uids(UserId(v)); });
-  AddRepeated(verb, kGroup, "--job", "JOB", "Only this job",
-              [=](const std::string& v) { selection->add_jobs(Text(v)); });
-  AddRepeated(verb, kGroup, "--rank", "RANK", "Only this rank", [=](const std::string& v) {
-    selection->add_ranks(ParseCount<int64_t>("--rank", v));
-  });
 }
 
 void CommandLine::AddTime(CLI::App& verb, const char* flag, TimeFlag& time, const char* help) {
@@ -116,18 +83,6 @@ void CommandLine::AddWindow(CLI::App& verb) {
       ->group("Window")
       ->excludes("--from")
       ->excludes("--to");
-}
-
-void CommandLine::AddLimits(CLI::App& verb, const char* default_size) {
-  v1::Limits* limits = &invocation_.limits;
-  AddSizeOption(
-      verb, "--max-size",
-      absl::StrCat("Evict the oldest data past this size; 0 keeps all. Default: ", default_size),
-      [=](uint64_t bytes) { limits->set_max_bytes(bytes); });
-  AddDurationOption(verb, "--max-age", "Evict data older than this",
-                    [=](int64_t ns) { limits->set_max_age_ns(ns); });
-  AddDurationOption(verb, "--duration", "Stop recording after this long",
-                    [=](int64_t ns) { limits->set_duration_ns(ns); });
 }
 
 CLI::Option* CommandLine::AddOutput(CLI::App& verb, const std::string& help) {
@@ -154,9 +109,9 @@ void CommandLine::AddRun() {
       "The exit status is the command's, or 125 if that is 0 and the capture failed or is empty.",
       Run);
   AddOutput(run, ". %h, %p, %r and %j stand for host, pid, rank and job. Default: a unique name");
-  AddLimits(run, "0");
+  invocation_.flags.AddLimits(run, "0");
   AddAdapters(run);
-  AddSelection(run);
+  invocation_.flags.AddSelection(run);
   run.positionals_at_end()
       ->add_option("COMMAND", invocation_.command, "The command, after --")
       ->required()
@@ -172,40 +127,6 @@ void CommandLine::AddRun() {
   AddJson(env);
 }
 
-void CommandLine::AddRules(CLI::App& verb) {
-  constexpr char kGroup[] =
-      "Snapshots (a rule may end in its own settings, as in step=1s,before=1min)";
-  const auto adder = [this](const char* flag, v1::Rule::Kind kind) {
-    return [this, flag, kind](const std::string& text) {
-      invocation_.rules.push_back(OrThrow(flag, ParseRule(kind, text)));
-    };
-  };
-  AddRepeated(verb, kGroup, "--on-trigger", "GLOB", "When a program fires this trigger",
-              adder("--on-trigger", v1::Rule::TRIGGER));
-  AddRepeated(verb, kGroup, "--on-slow", "[GLOB=]DURATION", "When a span or a launch lasts longer",
-              adder("--on-slow", v1::Rule::SLOW));
-  verb.add_flag("--on-death")
-      ->description("When a process dies with spans or launches open")
-      ->group(kGroup)
-      ->each([add = adder("--on-death", v1::Rule::DEATH)](const std::string& text) {
-        add(text.find('=') == text.npos ? "" : text);
-      });
-  v1::Rule* all = &invocation_.rule_defaults;
-  AddDurationOption(verb, "--before", "Time to keep before. Default: 10s", [=](int64_t ns) {
-    all->set_before_ns(ns);
-  })->group(kGroup);
-  AddDurationOption(verb, "--after", "Time to keep after. Default: 1s", [=](int64_t ns) {
-    all->set_after_ns(ns);
-  })->group(kGroup);
-  AddDurationOption(verb, "--interval",
-                    "Least time between two, for a rule and a user. Default: 60s",
-                    [=](int64_t ns) { all->set_min_interval_ns(ns); })
-      ->group(kGroup);
-  AddSizeOption(verb, "--budget", "Disk space, for a rule and a user. Default: 256MiB",
-                [=](uint64_t bytes) { all->set_max_bytes(bytes); })
-      ->group(kGroup);
-}
-
 void CommandLine::AddControlVerbs() {
   CLI::App& start = AddVerb(
       "start", "Start a session",
@@ -213,12 +134,12 @@ void CommandLine::AddControlVerbs() {
       "  tracectl start --on-death --on-trigger 'nan*' --on-slow step=5min,before=1min",
       Start);
   AddName(start);
-  AddLimits(start, "1GiB");
+  invocation_.flags.AddLimits(start, "1GiB");
   start.add_flag("--resume", invocation_.resume, "If NAME exists, keep its data and go on")
       ->excludes(
           start.add_flag("--replace", invocation_.replace, "If NAME exists, delete it first"));
-  AddSelection(start);
-  AddRules(start);
+  invocation_.flags.AddSelection(start);
+  invocation_.flags.AddRules(start);
   AddJson(start);
 
   CLI::App& stop = AddVerb("stop", "Stop a session, keeping its data",
@@ -231,16 +152,27 @@ void CommandLine::AddControlVerbs() {
   AddName(snapshot);
   snapshot.add_option("--name", invocation_.snapshot_name, "The snapshot's. Default: NAME.snapN")
       ->type_name("NAME");
-  AddSelection(snapshot);
+  invocation_.flags.AddSelection(snapshot);
   AddWindow(snapshot);
   AddJson(snapshot);
   CLI::App& remove = AddVerb("delete", "Delete a stopped session, or a snapshot",
                              "  tracectl delete night", Delete);
   AddName(remove, /*required=*/true);
   AddJson(remove);
-  AddJson(AddVerb("list", "List the sessions and snapshots", "  tracectl list --json", List));
+  CLI::App& list =
+      AddVerb("list", "List the sessions and snapshots", "  tracectl list --json", List);
+  AddJson(list);
+  list.add_flag("--names", invocation_.names_only, "Print only their names")->excludes("--json");
   AddJson(AddVerb("status", "Show the daemon, its processes, sessions and losses",
                   "  tracectl status", Status));
+  CLI::App& doctor = AddVerb(
+      "doctor", "Say why a program is not being traced",
+      "  tracectl doctor\n  tracectl doctor 4242\n\nThe exit status is 1 if it finds a problem.",
+      Doctor);
+  doctor.add_option("PID", invocation_.pid, "A running program to look at too")
+      ->check(CLI::Range(1, INT32_MAX).description(""))
+      ->type_name("");
+  AddJson(doctor);
 }
 
 int CommandLine::Main(int argc, char** argv) {

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 
 #include "base/text.h"
@@ -36,6 +37,8 @@ void Print(std::string_view text) {
 
 absl::Status FlushOutput() {
   if (fflush(stdout) == 0 && ferror(stdout) == 0) return absl::OkStatus();
+  // SIGPIPE would have ended us as quietly, had our parent not ignored it.
+  if (errno == EPIPE) _exit(128 + SIGPIPE);
   WipeProgress();
   return ErrnoError("cannot write the output");
 }

@@ -189,7 +189,7 @@ void CommandLine::AddLiveVerbs() {
   AddRowLimit(top, "Rows in each table. Default: what fits");
   for (CLI::App* verb : {&tail, &top}) {
     AddName(*verb);
-    AddSelection(*verb);
+    invocation_.flags.AddSelection(*verb);
     AddJson(*verb);
   }
 }

@@ -72,10 +72,8 @@ absl::Status StartRecording(const Invocation& invocation, const std::string& par
   RETURN_IF_ERROR(private_daemon.Start(partial));
   variables.emplace_back(abi::kRuntimeDirVariable, private_daemon.runtime_dir());
   for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
-  v1::StartSessionRequest request;
-  *request.mutable_selection() = invocation.selection;
-  *request.mutable_limits() = invocation.limits;
-  request.mutable_limits()->set_max_bytes(invocation.limits.max_bytes());
+  ASSIGN_OR_RETURN(v1::StartSessionRequest request, invocation.flags.Request(""));
+  request.mutable_limits()->set_max_bytes(invocation.flags.limits.max_bytes());
   ASSIGN_OR_RETURN(const std::unique_ptr<Daemon> daemon, Daemon::In(private_daemon.runtime_dir()));
   return daemon->Start(request).status();
 }

@@ -53,7 +53,7 @@ absl::StatusOr<Source> Source::Open(const Invocation& invocation) {
   }
   ASSIGN_OR_RETURN(*source.scope_.mutable_from(), source.Resolve(invocation.from));
   ASSIGN_OR_RETURN(*source.scope_.mutable_to(), source.Resolve(invocation.to));
-  *source.scope_.mutable_selection() = invocation.selection;
+  *source.scope_.mutable_selection() = invocation.flags.selection;
   return source;
 }
 

@@ -4,7 +4,6 @@
 #include "cli/json.h"
 #include "cli/output.h"
 #include "cli/processes.h"
-#include "cli/rules.h"
 #include "cli/times.h"
 #include "cli/verbs.h"
 
@@ -12,6 +11,18 @@ namespace tracer::cli {
 namespace {
 
 constexpr size_t kMostProcessesShown = 50;
+
+std::string DescribeRule(const v1::Rule& rule) {
+  const std::string name = rule.name().empty() ? "*" : rule.name();
+  const std::string when = rule.kind() == v1::Rule::TRIGGER ? "trigger " + name
+                           : rule.kind() == v1::Rule::DEATH
+                               ? "a death"
+                               : absl::StrCat(name, " over ", Duration(rule.limit_ns()));
+  return absl::StrFormat(
+      "on %s, keeps %s before and %s after; for each user at most every %s, and %s in all", when,
+      Duration(rule.before_ns()), Duration(rule.after_ns()), Duration(rule.min_interval_ns()),
+      FormatBytes(rule.max_bytes()));
+}
 
 void PrintSessions(const google::protobuf::RepeatedPtrField<v1::Session>& sessions) {
   Table table({"<session", "<state", "<started", "length", "processes", "size", "limit", "records",
@@ -78,6 +89,11 @@ void PrintClients(const v1::DaemonStatus& status) {
 absl::Status List(const Invocation& invocation) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Daemon> daemon, Daemon::Find());
   ASSIGN_OR_RETURN(const v1::ListSessionsResponse list, daemon->List());
+  if (invocation.names_only) {
+    for (const v1::Session& session : list.sessions()) Print(session.name() + "\n");
+    for (const v1::Snapshot& snapshot : list.snapshots()) Print(snapshot.name() + "\n");
+    return absl::OkStatus();
+  }
   invocation.json ? PrintJson(list) : PrintSessions(list.sessions());
   if (!invocation.json) PrintSnapshots(list);
   return absl::OkStatus();

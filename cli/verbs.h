@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/status.h"
+#include "flags/session_flags.h"
 #include "tracer/v1/answers.pb.h"
 
 namespace tracer::cli {
@@ -21,16 +22,15 @@ struct Invocation {
   std::vector<std::string> sources;  // a session's name, or paths
   bool json = false;
 
-  v1::Selection selection;
+  SessionFlags flags;
   TimeFlag from;
   TimeFlag to;
 
-  v1::Limits limits;
-  std::vector<v1::Rule> rules;
-  v1::Rule rule_defaults;
   std::string snapshot_name;
   bool resume = false;
   bool replace = false;
+  bool names_only = false;
+  int32_t pid = 0;
 
   std::string output;
   bool force = false;
@@ -70,6 +70,7 @@ absl::Status Top(const Invocation& invocation);
 absl::Status WriteReport(const Invocation& invocation);
 
 // These return the exit status.
+int Doctor(const Invocation& invocation);
 int Diff(const Invocation& invocation);
 int Run(const Invocation& invocation);
 

@@ -23,6 +23,7 @@ tracer_library(
         "*.h",
     ]),
     copts = [
+        "-std=c++20",
         "-fno-exceptions",
         "-fno-rtti",
         "-fno-plt",
@@ -38,6 +39,9 @@ tracer_library(
 tracer_shared_library(
     name = "libtracer.so.1",
     exports = "exports.lds",
-    linkopts = ["-Wl,--undefined=tracer_site_poll,--undefined=tracer_capture_start"],
+    linkopts = [
+        "-Wl,--no-undefined-version",
+        "-Wl,--undefined=tracer_site_poll,--undefined=tracer_capture_start",
+    ],
     deps = [":tracer"],
 )

@@ -50,7 +50,7 @@ bool WaitFor(int fd, short event, int64_t deadline_ns) {
 bool PassOn(tracer_capture& capture, const char* data, size_t size, int64_t deadline_ns) {
   State& state = StateOf(capture);
   struct stat status {};
-  const bool is_file = fstat(state.out_fd, &status) == 0 && S_ISREG(status.st_mode);
+  const bool is_file = syscall(SYS_fstat, state.out_fd, &status) == 0 && S_ISREG(status.st_mode);
   while (state.written < size && state.failure == TRACER_OK) {
     if (!is_file && !WaitFor(state.out_fd, POLLOUT, deadline_ns)) return false;
     // A pipe that is ready takes this much without blocking.

@@ -1,4 +1,40 @@
+/* The ABI of libtracer.so.1. Nothing leaves it, and a later release adds a version of its own. */
 TRACER_1 {
-  global: tracer_*;
+  global:
+    tracer_async_begin;
+    tracer_async_end;
+    tracer_begin;
+    tracer_blob;
+    tracer_capture_close;
+    tracer_capture_start;
+    tracer_capture_stop;
+    tracer_capture_wait;
+    tracer_capture_write;
+    tracer_category_register;
+    tracer_clock_sample;
+    tracer_complete;
+    tracer_count_dropped;
+    tracer_counter;
+    tracer_device_register;
+    tracer_enabled;
+    tracer_end;
+    tracer_get_rank;
+    tracer_instant;
+    tracer_launch_begin;
+    tracer_launch_cancel;
+    tracer_launch_depends;
+    tracer_now;
+    tracer_read_counter;
+    tracer_schema_register;
+    tracer_set_job;
+    tracer_set_notice;
+    tracer_set_process_name;
+    tracer_set_rank;
+    tracer_set_thread_name;
+    tracer_site_emit;
+    tracer_site_poll;
+    tracer_span_at;
+    tracer_this_thread;
+    tracer_trigger;
   local: *;
 };

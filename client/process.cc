@@ -112,7 +112,7 @@ enum LockState : uint32_t { kFree, kHeld, kHeldWithWaiters };
 Lock::Lock(Process& process, Mode mode) : word_(process.local->lock) {
   sigset_t all;
   sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, &saved_signals_);
+  sigprocmask(SIG_BLOCK, &all, &saved_signals_);
   uint32_t expected = kFree;
   if (__atomic_compare_exchange_n(&word_, &expected, kHeld, false, __ATOMIC_ACQUIRE,
                                   __ATOMIC_RELAXED)) {
@@ -128,7 +128,7 @@ Lock::~Lock() {
   if (held_ && __atomic_exchange_n(&word_, kFree, __ATOMIC_RELEASE) == kHeldWithWaiters) {
     syscall(SYS_futex, &word_, FUTEX_WAKE_PRIVATE, 1);
   }
-  pthread_sigmask(SIG_SETMASK, &saved_signals_, nullptr);
+  sigprocmask(SIG_SETMASK, &saved_signals_, nullptr);
 }
 
 }  // namespace tracer::client

@@ -1,5 +1,6 @@
 // System calls as the client needs them. libc's wrappers for open, read, close, connect and send
-// are cancellation points, and a trace point must not be one. All of these may change errno.
+// are cancellation points, and a trace point must not be one. Others are newer than glibc 2.17.
+// All of these may change errno.
 #ifndef CLIENT_SYSTEM_H_
 #define CLIENT_SYSTEM_H_
 
@@ -62,7 +63,7 @@ inline int CreateMemoryFile(const char* name, size_t size) {
   // Growing a file past this limit would raise SIGXFSZ.
   rlimit limit{};
   if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur < size) return -1;
-  const int fd = memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
+  const int fd = static_cast<int>(syscall(SYS_memfd_create, name, MFD_CLOEXEC | MFD_ALLOW_SEALING));
   if (fd < 0 || ftruncate(fd, static_cast<off_t>(size)) == 0) return fd;
   Close(fd);
   return -1;
@@ -88,7 +89,7 @@ class KeptFd {
       Close(low);
     }
     struct stat status {};
-    fd_ = fd >= 0 && fstat(fd, &status) == 0 ? fd : 0;
+    fd_ = fd >= 0 && syscall(SYS_fstat, fd, &status) == 0 ? fd : 0;
     device_ = status.st_dev;
     inode_ = status.st_ino;
   }
@@ -96,8 +97,8 @@ class KeptFd {
   // Returns -1 unless the number still means the same file.
   int Get() const {
     struct stat status {};
-    const bool same =
-        fd_ != 0 && fstat(fd_, &status) == 0 && status.st_dev == device_ && status.st_ino == inode_;
+    const bool same = fd_ != 0 && syscall(SYS_fstat, fd_, &status) == 0 &&
+                      status.st_dev == device_ && status.st_ino == inode_;
     return same ? fd_ : -1;
   }
 

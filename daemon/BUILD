@@ -8,9 +8,9 @@ tracer_binary(
     ]),
     visibility = ["//visibility:public"],
     deps = [
-        "//base:flags",
         "//daemon/capture",
         "//daemon/service",
         "//daemon/session",
+        "//flags",
     ],
 )

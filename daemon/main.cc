@@ -4,17 +4,19 @@
 #include <sys/file.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
+#include <systemd/sd-daemon.h>
 
 #include <csignal>
 #include <fstream>
-#include <iostream>
 
 #include "absl/random/random.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "client/abi/socket.h"
 #include "daemon/capture/captures.h"
+#include "daemon/endpoints.h"
+#include "daemon/ingest/log.h"
 #include "daemon/options.h"
+#include "daemon/service/metrics.h"
 #include "daemon/service/server.h"
 
 namespace tracer::daemon {
@@ -54,16 +56,6 @@ Fd PrepareProcess() {
   return Fd(signalfd(-1, &signals, SFD_CLOEXEC));
 }
 
-absl::StatusOr<Fd> ListenForControl(const Options& options) {
-  ASSIGN_OR_RETURN(Fd socket, Listen(options.runtime_dir, abi::kControlSocket, SOCK_STREAM, 0600));
-  const std::string path = absl::StrCat(options.runtime_dir, "/", abi::kControlSocket);
-  if (options.group &&
-      (chown(path.c_str(), -1, *options.group) != 0 || chmod(path.c_str(), 0660) != 0)) {
-    return ErrnoError("cannot give ", path, " to the group");
-  }
-  return socket;
-}
-
 v1::DaemonStatus Identity(const Options& options) {
   v1::DaemonStatus identity;
   identity.set_version(kVersion);
@@ -76,8 +68,15 @@ v1::DaemonStatus Identity(const Options& options) {
 
 void RunUntil(const bool& ending, const Served& parts, Captures& captures) {
   int64_t next_poll_ns = 0;
+  int64_t next_ping_ns = 0;
+  uint64_t watchdog_us = 0;
+  sd_watchdog_enabled(/*unset_environment=*/0, &watchdog_us);
   for (bool busy = false; !ending; busy = parts.producers.DrainBusy()) {
     int64_t now_ns = ClockNs(CLOCK_MONOTONIC);
+    if (watchdog_us != 0 && now_ns >= next_ping_ns) {
+      next_ping_ns = now_ns + watchdog_us * 1000 / 4;
+      sd_notify(0, "WATCHDOG=1");
+    }
     if (now_ns >= next_poll_ns) {
       next_poll_ns = now_ns + std::min(kPollNs, parts.sessions.Poll());
       parts.producers.Poll();
@@ -89,53 +88,68 @@ void RunUntil(const bool& ending, const Served& parts, Captures& captures) {
   }
 }
 
+// What fails here must not stop the tracing.
+std::unique_ptr<Metrics> StartConfigured(const Options& options, const Served& served) {
+  for (const StartOptions& session : options.sessions) {
+    if (const absl::Status status = served.sessions.Start(session).status(); !status.ok())
+      served.sessions.AddProblem(absl::StrCat("session ", session.name, ": ", status.message()));
+  }
+  if (options.metrics_address.empty()) return nullptr;
+  auto metrics = Metrics::Start(options.metrics_address, served);
+  if (metrics.ok()) return *std::move(metrics);
+  served.sessions.AddProblem(std::string(metrics.status().message()));
+  return nullptr;
+}
+
 absl::Status Run(const Options& options) {
+  const bool is_private = options.lifeline_fd >= 0;
+  if (is_private) {
+    least_logged_priority = LOG_ERR;
+    unsetenv("NOTIFY_SOCKET");  // it is the traced command's
+  }
   const HostClock clock(options.clock);
   Fd signals = PrepareProcess();
   ASSIGN_OR_RETURN(const Fd runtime_lock,
                    Claim(options.runtime_dir, options.runtime_dir_mode, "runtime.lock"));
   ASSIGN_OR_RETURN(const Fd data_lock, Claim(options.data_dir, 0700, "data.lock"));
+  ASSIGN_OR_RETURN(Endpoints endpoints, Endpoints::Open(options));
 
-  SessionContext context{clock, HostName()};
+  SessionContext context{clock, HostName(), "", endpoints.store.missed_nothing()};
   std::ifstream("/proc/sys/kernel/random/boot_id") >> context.boot_id;
   const uint64_t instance = absl::Uniform<uint64_t>(absl::BitGen()) | 1;
   EventLoop loop;
   // Sessions are destroyed first, which producers allow: they write nothing when they go.
-  Producers producers(loop, clock, instance, options.user_limits);
+  Producers producers(loop, endpoints.store, clock, instance, options.user_limits);
   Snapshots snapshots(options.data_dir);
   Sessions sessions(options.data_dir, options.runtime_dir, instance, context, producers, snapshots);
   Captures captures(options.data_dir, context, producers, options.user_limits.capture_bytes);
   Readers readers(options.stall_ns);
   RETURN_IF_ERROR(sessions.Recover());
-  ASSIGN_OR_RETURN(Fd clients,
-                   Listen(options.runtime_dir, abi::kClientSocket, SOCK_SEQPACKET, 0666));
-  producers.Listen(std::move(clients), captures);
-  ASSIGN_OR_RETURN(Fd control, ListenForControl(options));
+  producers.Listen(std::move(endpoints.clients), captures);
   const Served served{loop,    sessions,       producers,        snapshots,
                       readers, context.syncer, Identity(options)};
-  std::unique_ptr<Server> server = Server::Start(std::move(control), served);
+  std::unique_ptr<Server> server = Server::Start(std::move(endpoints.control), served);
+  std::unique_ptr<Metrics> metrics = StartConfigured(options, served);
 
-  const bool is_private = options.lifeline_fd >= 0;
-  if (is_private) {
-    std::ignore = write(options.lifeline_fd, "", 1);
-  } else {
-    for (const std::string& problem : sessions.problems())
-      std::cerr << "tracerd: " << Printable(problem) << "\n";
-    std::cerr << absl::StrFormat("tracerd: ready in %s, storing in %s\n",
-                                 Printable(options.runtime_dir), Printable(options.data_dir));
-  }
+  for (const std::string& problem : sessions.problems()) Log(LOG_WARNING, problem);
+  Log(LOG_INFO, absl::StrCat("ready in ", options.runtime_dir, ", storing in ", options.data_dir));
+  sd_notify(0, "READY=1");
+  if (is_private) std::ignore = write(options.lifeline_fd, "", 1);
   {
     bool ending = false;
     const EventLoop::Watch on_signal(loop, std::move(signals), [&] { ending = true; });
     const EventLoop::Watch on_lifeline(loop, Fd(options.lifeline_fd), [&] { ending = true; });
     RunUntil(ending, served, captures);
   }
+  sd_notify(0, "STOPPING=1");
+  metrics.reset();
   server.reset();
   if (is_private) {
     for (const auto& [name, session] : sessions.all()) sessions.Stop(*session).IgnoreError();
   }
   sessions.Suspend();
-  for (const char* name : {abi::kClientSocket, abi::kControlSocket, abi::kNoticeFile}) {
+  Log(LOG_INFO, "stopped, with all that the rings held stored");
+  for (const char* name : endpoints.own_files) {
     unlink(absl::StrCat(options.runtime_dir, "/", name).c_str());
   }
   if (is_private) {
@@ -150,7 +164,6 @@ absl::Status Run(const Options& options) {
 
 int main(int argc, char** argv) {
   const absl::Status status = tracer::daemon::Run(tracer::daemon::ParseOptions(argc, argv));
-  if (!status.ok())
-    std::cerr << "tracerd: " << tracer::Printable(std::string(status.message())) << "\n";
+  if (!status.ok()) tracer::daemon::Log(LOG_ERR, std::string(status.message()));
   return status.ok() ? 0 : 1;
 }

@@ -1,11 +1,11 @@
-// tracerd's command line.
+// tracerd's settings, from its command line and its config file.
 #ifndef DAEMON_OPTIONS_H_
 #define DAEMON_OPTIONS_H_
 
 #include <optional>
 #include <string>
 
-#include "daemon/session/producers.h"
+#include "daemon/session/sessions.h"
 
 namespace tracer::daemon {
 
@@ -17,11 +17,13 @@ struct Options {
   abi::Clock clock = abi::Clock::kUnset;
   UserLimits user_limits;
   int64_t stall_ns = 30'000'000'000;
+  std::string metrics_address;         // HOST:PORT, or empty for none
+  std::vector<StartOptions> sessions;  // always on
   // A socket from `tracectl run`: we write to it when ready, and end when it closes.
   int lifeline_fd = -1;
 };
 
-// Exits after printing the help, the version or an error.
+// Exits after printing the help, the version, the result of --check or an error.
 Options ParseOptions(int argc, char** argv);
 
 }  // namespace tracer::daemon

@@ -39,5 +39,8 @@ tracer_binary(
 # The rest are built by the tests, against the installed tree.
 filegroup(
     name = "examples",
-    srcs = existing_binaries() + glob(["*.*"]),
+    srcs = existing_binaries() + glob([
+        "*.*",
+        "cmake/*",
+    ]),
 )

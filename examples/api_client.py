@@ -1,27 +1,22 @@
 #!/usr/bin/python3
 """Drives tracerd through its gRPC API: records a command, prints statistics and saves the trace.
 
-Needs python3-grpcio, python3-protobuf, and the stubs on PYTHONPATH:
+Needs grpcio, protobuf and the module tracerd, which carries the stubs:
 
-    protoc -I PREFIX/share/tracer/proto --python_out=. --grpc_out=. \\
-        --plugin=protoc-gen-grpc="$(command -v grpc_python_plugin)" \\
-        tracer/v1/tracer.proto tracer/v1/answers.proto
-    TRACER_RUNTIME_DIR=DIR ./api_client.py out.trace ./hello
+    ./api_client.py out.trace ./hello
 """
 
 import os
 import subprocess
 import sys
 
-import grpc
-from tracer.v1 import answers_pb2, answers_pb2_grpc
-from tracer.v1 import tracer_pb2 as api
-from tracer.v1 import tracer_pb2_grpc
+import tracerd.api
+from tracerd.v1 import answers_pb2, answers_pb2_grpc, tracer_pb2_grpc
+from tracerd.v1 import tracer_pb2 as api
 
 
 def main(output: str, command: list[str]) -> None:
-    directory = os.environ.get("TRACER_RUNTIME_DIR", "/run/tracerd")
-    channel = grpc.insecure_channel(f"unix:{directory}/control.sock")
+    channel = tracerd.api.connect()
     tracer, answers = tracer_pb2_grpc.TracerStub(channel), answers_pb2_grpc.AnswersStub(channel)
     name = f"example-{os.getpid()}"
 

@@ -3,7 +3,10 @@ load("//tools:proto.bzl", "tracer_proto")
 filegroup(
     name = "sources",
     srcs = glob(["tracer/v1/*.proto"]),
-    visibility = ["//:__pkg__"],
+    visibility = [
+        "//:__pkg__",
+        "//client/adapters/python:__pkg__",
+    ],
 )
 
 cc_library(
@@ -20,6 +23,7 @@ tracer_proto(
         "messages": [
             "//cli:__pkg__",
             "//daemon:__subpackages__",
+            "//flags:__pkg__",
             "//query:__pkg__",
             "//tests:__subpackages__",
         ],

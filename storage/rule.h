@@ -19,6 +19,7 @@ struct Rule {
   int64_t min_interval_ns;
   uint64_t max_bytes;
 
+  bool operator==(const Rule&) const = default;
   void Fields(auto& io) {
     io(kind, name, limit_ns, before_ns, after_ns, min_interval_ns, max_bytes);
   }

@@ -50,6 +50,7 @@ struct Selection {
            });
   }
 
+  bool operator==(const Selection&) const = default;
   void Fields(auto& io) {
     io(categories, excluded_categories, pids, process_globs, uids, jobs, ranks);
   }

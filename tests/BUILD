@@ -1,10 +1,11 @@
-load("//tools:cc.bzl", "with_cuda")
+load("//tools:cuda.bzl", "with_cuda")
 load("//tools:python.bzl", "end_to_end_test")
 
 # These load our libraries into programs that have no sanitizer.
 UNSANITIZED = [
     "atrace_test",
     "cuda_test",
+    "docs_test",
     "exports_test",
     "headers_test",
     "level_zero_test",
@@ -12,6 +13,7 @@ UNSANITIZED = [
     "odla_test",
     "omnitrace_test",
     "opencl_test",
+    "python_test",
     "questions_test",
 ]
 
@@ -35,8 +37,10 @@ filegroup(
     name = "everything",
     srcs = glob(["*.py"]) + [
         "//:dist",
+        "//:README.md",
         "//examples",
         "//packaging:install.sh",
+        "//packaging:wheel.sh",
         "//tests/programs",
     ],
 )

@@ -152,6 +152,10 @@ class ClientTest(Case):
         self.assertEqual(flags, [("good", False), ("bad", True), ("good", False)])
         self.assertNotIn("bad", self.stats())
 
+    def test_the_inline_macros_write_the_documented_words(self):
+        self.runtime.mkdir()
+        self.run_program(PROGRAMS / "own_reader")
+
     def test_the_examples(self):
         self.record()
         for example in ("hello", "pipeline", "device"):

@@ -15,7 +15,9 @@ from pathlib import Path
 ROOT = Path.cwd()
 BIN = ROOT / "dist/bin"
 EXAMPLES = ROOT / "examples"
-PROGRAMS = ROOT / "tests/programs"
+# Programs of another processor, from tests/system/aarch64.sh. Their counter is not the daemon's.
+EMULATED = os.environ.get("TRACER_EMULATED_PROGRAMS")
+PROGRAMS = Path(EMULATED) if EMULATED else ROOT / "tests/programs"
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 PATIENCE = 60  # seconds; only a failing test waits this long
 
@@ -27,6 +29,11 @@ def wait_for(condition, what="the condition"):
             raise AssertionError(f"timed out waiting for {what}")
         time.sleep(0.005)
     return result
+
+
+def native_only(test):
+    """qemu-user has no exec, vfork or MADV_WIPEONFORK, and its memory is not the program's."""
+    return None if EMULATED else test
 
 
 def words(arguments):
@@ -122,7 +129,8 @@ class Case(unittest.TestCase):
     def start_daemon(self, *flags, prefix=(), **options):
         """Returns whether it got ready."""
         data = [] if "--data-dir" in flags else ["--data-dir", self.data]
-        command = [*prefix, self.bin / "tracerd", *data, *flags]
+        clock = ["--clock", "monotonic"] if EMULATED and "--clock" not in flags else []
+        command = [*prefix, self.bin / "tracerd", *data, *clock, *flags]
         self.daemon = self.spawn(*command, stderr=subprocess.PIPE, **options)
         self.addCleanup(self.check_daemon, self.daemon)
         return any("ready" in line for line in self.daemon.stderr)

@@ -1,5 +1,7 @@
 """The installed headers and libraries, with the compilers' own command lines."""
 
+import itertools
+import re
 import sys
 
 from harness import EXAMPLES, STRICT, Case, main
@@ -29,6 +31,55 @@ class HeadersTest(Case):
             "gcc", "-static", self.include, EXAMPLES / "hello.c", archive, "-o", "hello"
         )
         self.assertIn("done", self.traced_names("./hello"))
+
+    def test_cmake(self):
+        self.run_program(
+            "cmake", "-S", EXAMPLES / "cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={self.prefix}"
+        )
+        self.run_program("cmake", "--build", "build")
+        for program in ("build/hello", "build/hello_static"):
+            self.assertIn("done", self.traced_names(program))
+
+    def test_every_header_and_macro_compiles_cleanly(self):
+        headers = sorted(self.prefix.glob("include/**/*.h"))
+        self.assertGreater(len(headers), 10)
+        everything = [f"-include{header}" for header in headers if "detail" not in header.name]
+        languages = (
+            ("c", "c99", "hello.c"),
+            ("c++", "c++17", "pipeline.cc"),
+            ("c++", "c++20", "pipeline.cc"),
+        )
+        for compiler, (language, standard, source) in itertools.product(
+            ("gcc", "clang"), languages
+        ):
+            command = [
+                compiler,
+                f"-x{language}",
+                f"-std={standard}",
+                *STRICT,
+                "-fsyntax-only",
+                self.include,
+            ]
+            self.run_program(
+                *command, "-DCL_TARGET_OPENCL_VERSION=300", *everything, EXAMPLES / source
+            )
+            self.run_program(*command, "-DTRACER_DISABLE", EXAMPLES / source)
+
+    def test_the_library_exports_what_the_headers_declare_under_its_version(self):
+        library = self.prefix / "lib/libtracer.so"
+        self.assertIn("soname: [libtracer.so.1]", self.run_program("readelf", "-d", library).stdout)
+        exported = self.run_program("nm", "-Dj", "--defined-only", library).stdout.split()
+        code = self.run_program(
+            "gcc", "-E", "-P", self.include, self.prefix / "include/tracer/capture.h"
+        ).stdout
+        declared = re.findall(r"\bextern [^;]*?\b(tracer_\w+)\s*(?:\(|__attribute__)", code)
+        self.assertEqual(set(exported), {"TRACER_1"} | {f"{name}@@TRACER_1" for name in declared})
+
+    def test_the_client_needs_no_glibc_after_2_17(self):
+        for library in ("libtracer.so.1", "python/tracerd/_native.abi3.so"):
+            needs = self.run_program("readelf", "-dV", self.prefix / "lib" / library).stdout
+            self.assertEqual(max(map(int, re.findall(r"GLIBC_2\.(\d+)", needs))), 17)
+            self.assertNotRegex(needs, "GLIBCXX|GLIBC_ABI")
 
     def test_cxx17(self):
         archive = self.prefix / "lib/libtracer.a"

@@ -3,7 +3,7 @@
 import signal
 from pathlib import Path
 
-from harness import PROGRAMS, ROOT, Case, main, wait_for
+from harness import PROGRAMS, ROOT, Case, main, native_only, wait_for
 
 
 def memory_kib(pid):
@@ -32,22 +32,28 @@ class ScenariosTest(Case):
     def test_fork_amid_threads(self):
         self.assert_forks_are_apart("fork")
 
+    @native_only
     def test_a_fork_that_bypasses_libc(self):
         self.assert_forks_are_apart("raw-fork")
 
+    @native_only
     def test_fork_and_exec(self):
         self.assert_whole("fork-exec")
 
+    @native_only
     def test_vfork(self):
         self.assert_whole("vfork")
 
+    @native_only
     def test_a_first_trace_point_in_a_vfork_child(self):
         self.assert_whole("vfork-first")
         self.assertEqual(len({event["pid"] for event in self.events("--name", "span")}), 2)
 
+    @native_only
     def test_a_vfork_child_neither_reconnects_nor_takes_a_lane(self):
         self.assertEqual(self.assert_accounted(self.live("vfork-seldom"))["dropped"], 3)
 
+    @native_only
     def test_posix_spawn(self):
         self.assert_whole("spawn")
 
@@ -145,6 +151,7 @@ class MemoryTest(Case):
         if not self.sanitized:  # which keeps freed memory
             self.assertLess(memory_kib(program.pid) - before, 4096)
 
+    @native_only
     def test_any_number_of_threads_over_a_lifetime(self):
         self.record()
         self.assert_flat(self.puppet(), lambda _: "repeat 5000 thread spans 1")

@@ -1,12 +1,16 @@
-"""The C++ rules with this project's warnings and defaults."""
+"""The C++ rules with this project's warnings and defaults.
 
-load("@system//:cuda.bzl", "HAS_CUDA")
+Other workspaces load this with //client, so it must not load from @system.
+"""
 
-WARNINGS = ["-Wall", "-Wextra", "-Werror", "-Wno-missing-field-initializers"]
+WARNINGS = ["-Wall", "-Wextra", "-Wno-missing-field-initializers"] + select({
+    "//tools:in_own_workspace": ["-Werror"],
+    "//conditions:default": [],
+})
 
 _TEST_POINTS = select({
-    "//tools:test_points_off": [],
-    "//conditions:default": ["TRACER_TEST_POINTS"],
+    "//tools:test_points_on": ["TRACER_TEST_POINTS"],
+    "//conditions:default": [],
 })
 
 def tracer_library(name, copts = [], test_points = False, **attrs):
@@ -55,7 +59,3 @@ def tracer_shared_library(name, exports, deps, linkopts = [], **attrs):
 def existing_binaries():
     """The programs and shared libraries that the package has declared so far."""
     return [name for name, rule in native.existing_rules().items() if rule["kind"] == "cc_binary"]
-
-def with_cuda(items):
-    """`items` where the CUDA toolkit is installed, else none."""
-    return items if HAS_CUDA else []

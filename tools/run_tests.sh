@@ -3,35 +3,60 @@
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
+root=$PWD
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
 passed=0
 failed=0
 
-# run [--config=NAME] TARGET...
-run() {
-  local events status report failed_before=$failed
-  events=$(mktemp)
-  bazel test --keep_going "--build_event_text_file=$events" "$@"
-  status=$?
-  while read -r report; do
-    read -r good bad < <(
-      python3 -c '
+# count STATUS [REPORT...]
+count() {
+  local good bad
+  read -r good bad < <(
+    python3 -c '
 import sys, xml.etree.ElementTree as xml
 faults = [any(part.tag in ("failure", "error") for part in case)
-          for case in xml.parse(sys.argv[1]).iter("testcase")]
-print(faults.count(False), faults.count(True))' "$report"
-    )
-    ((passed += good, failed += bad))
-  done < <(sed -n 's|.*uri: "file://\(.*/test\.xml\)"|\1|p' "$events" | sort -u)
-  rm -f "$events"
-  # A test that does not build leaves no report.
-  ((status == 0 || failed > failed_before)) || ((++failed))
+          for report in sys.argv[1:] for case in xml.parse(report).iter("testcase")]
+print(faults.count(False), faults.count(True))' "${@:2}"
+  )
+  # A test that does not build or start leaves no report.
+  ((passed += ${good:-0}, failed += $1 != 0 && ${bad:-0} == 0 ? 1 : ${bad:-0}))
 }
 
-run //...
-run --config=asan //client/... //storage/... //tests:client_test //tests:life_test
+# in_bazel [--config=NAME] TARGET...
+in_bazel() {
+  local status reports
+  "${bazel[@]}" test --keep_going "--build_event_text_file=$work/events" "$@"
+  status=$?
+  mapfile -t reports < <(sed -n 's|.*uri: "file://\(.*/test\.xml\)"|\1|p' "$work/events" | sort -u)
+  count $status "${reports[@]}"
+}
+
+# For a test that needs the whole checkout, root or the network.
+outside_bazel() {
+  echo '<testsuites/>' >"$work/report.xml"
+  (cd bazel-bin && XML_OUTPUT_FILE=$work/report.xml PYTHONPATH=$root/tests /usr/bin/python3 -B "$root/$1")
+  count $? "$work/report.xml"
+}
+
+bazel=(bazel)
+in_bazel --config=asan //client/... //storage/... //tests:client_test //tests:life_test
 if [[ ${1:-} == --full ]]; then
-  run --config=asan //... --test_tag_filters=-no_asan
-  run --config=tsan //... --test_tag_filters=-no_tsan
+  in_bazel --config=asan //... --test_tag_filters=-no_asan
+  in_bazel --config=tsan //... --test_tag_filters=-no_tsan
+fi
+in_bazel //...
+outside_bazel tests/system/dependent_test.py
+
+if [[ ${1:-} == --full ]]; then
+  outside_bazel tests/system/packages_test.py
+  outside_bazel tests/system/boot_test.py
+  tests/system/aarch64.sh "$work/aarch64" || count 1
+  TRACER_EMULATED_PROGRAMS=$work/aarch64 outside_bazel tests/client_test.py
+  TRACER_EMULATED_PROGRAMS=$work/aarch64 outside_bazel tests/life_test.py
+  bazel=(env "JAVA_HOME=$BAZEL_7_PREFIX/lib/jvm" "$BAZEL_7_PREFIX/bin/bazel" --batch --nosystem_rc
+    "--output_base=$work/bazel7")
+  in_bazel --noenable_bzlmod --symlink_prefix=/ //...
 fi
 
 echo "$passed passed, $failed failed"

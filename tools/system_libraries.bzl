@@ -19,14 +19,13 @@ _ARCHIVES = {
     ),
     # The API is served on a Unix socket only, so TLS is left out. gRPC's .pc file omits `extra`.
     "grpc": struct(
-        packages = ["grpc++_unsecure", "protobuf", "re2", "libcares", "zlib"],
+        packages = ["grpc++_unsecure", "protobuf", "re2", "libcares"],
         extra = ["-lupb", "-laddress_sorting"],
     ),
     "gtest": struct(packages = ["gmock_main"], extra = []),
-    "protobuf": struct(packages = ["protobuf", "zlib"], extra = []),
+    "protobuf": struct(packages = ["protobuf"], extra = []),
     "sqlite": struct(packages = ["sqlite3"], extra = []),
     "xxhash": struct(packages = ["libxxhash"], extra = []),
-    "zlib": struct(packages = ["zlib"], extra = []),
     "zstd": struct(packages = ["libzstd"], extra = []),
 }
 
@@ -34,12 +33,15 @@ _SHARED = {
     "level_zero": "libze_loader",
     "lttng_ust": "lttng-ust",
     "opencl": "OpenCL",
+    "prometheus": "prometheus-cpp-pull",
+    "systemd": "libsystemd",
+    "zlib": "zlib",
 }
 
-_PART_OF_LIBC = ["-ldl", "-lm", "-lpthread", "-lrt"]
+_NEVER_ARCHIVES = ["-ldl", "-lm", "-lpthread", "-lrt", "-lz"]
 
-def _link_flags(ctx, arguments):
-    result = ctx.execute(["pkg-config", "--libs-only-l"] + arguments)
+def _pkg_config(ctx, arguments):
+    result = ctx.execute(["pkg-config"] + arguments)
     if result.return_code != 0:
         fail("%s\nRun ./dev setup to install the packages that the build needs." % result.stderr)
     return [flag for flag in result.stdout.strip().split(" ") if flag]
@@ -64,20 +66,25 @@ def _cuda(ctx):
         ["-L" + libraries, "-Wl,-rpath," + libraries, "-lcupti"],
     ]
 
+def _python_headers(ctx):
+    """The extension uses the stable ABI, so any version's will do."""
+    ctx.symlink(_pkg_config(ctx, ["--cflags-only-I", "python3"])[0][len("-I"):], "python")
+    return "cc_library(name = 'python_headers', hdrs = glob(['python/**']), includes = ['python'])"
+
 def _system_libraries(ctx):
     targets = ['package(default_visibility = ["//visibility:public"])']
     for name, library in _ARCHIVES.items():
-        flags = _link_flags(ctx, ["--static"] + library.packages) + library.extra
-        archives = {flag: None for flag in flags if flag not in _PART_OF_LIBC}.keys()
+        flags = _pkg_config(ctx, ["--libs-only-l", "--static"] + library.packages) + library.extra
+        archives = {flag: None for flag in flags if flag not in _NEVER_ARCHIVES}.keys()
         group = ["-Wl", "--push-state", "-Bstatic", "--start-group"] + archives
-        targets.append(_library(name, [",".join(group + ["--end-group", "--pop-state"])]))
+        targets.append(_library(name, [",".join(group + ["--end-group", "--pop-state"]), "-lz"]))
     for name, package in _SHARED.items():
-        targets.append(_library(name, _link_flags(ctx, [package])))
+        targets.append(_library(name, _pkg_config(ctx, ["--libs-only-l", package])))
     targets.append(
         "cc_library(name = 'grpc_reflection', deps = [':grpc'], " +
         "linkopts = ['-l:libgrpc++_reflection.a'])",
     )
-    ctx.file("BUILD", "\n".join(targets + _cuda(ctx)) + "\n")
+    ctx.file("BUILD", "\n".join(targets + [_python_headers(ctx)] + _cuda(ctx)) + "\n")
 
 system_libraries = repository_rule(
     implementation = _system_libraries,

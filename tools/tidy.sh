@@ -10,6 +10,6 @@ fi
 flags=(-I. -isystem bazel-bin -isystem bazel-bin/proto -DTRACER_TEST_POINTS
   -isystem "$cuda/include" -isystem "$cuda/extras/CUPTI/include" -DCL_TARGET_OPENCL_VERSION=300)
 for directory in client/{,abi/,adapters/*/}include; do flags+=("-I$directory"); done
-read -ra mpi < <(pkg-config --cflags-only-I mpich)
+read -ra system < <(pkg-config --cflags-only-I mpich python3)
 [[ $1 == *.c ]] || flags+=(-std=c++20)
-clang-tidy --quiet "$1" -- "${flags[@]}" "${mpi[@]}" 2>&1 | sed '/ generated\.$/d'
+clang-tidy --quiet "$1" -- "${flags[@]}" "${system[@]/#-I/-isystem}" 2>&1 | sed '/ generated\.$/d'

@@ -13,5 +13,6 @@ tracer_library(
         "//base",
         "//client/abi",
         "//storage",
+        "@system//:systemd",
     ],
 )

@@ -4,6 +4,7 @@
 #include <sys/eventfd.h>
 
 #include <array>
+#include <thread>
 
 namespace tracer::daemon {
 
@@ -44,6 +45,15 @@ void EventLoop::RunOnce(int timeout_ms) {
     calls.swap(calls_);
   }
   for (std::packaged_task<void()>& call : calls) call();
+}
+
+void EventLoop::RunDuring(const std::function<void()>& function) {
+  bool done = false;
+  const std::jthread other([&] {
+    function();
+    Call([&done] { done = true; });
+  });
+  while (!done) RunOnce(-1);
 }
 
 void EventLoop::Post(std::packaged_task<void()> call) {

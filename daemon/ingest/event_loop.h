@@ -47,6 +47,9 @@ class EventLoop {
     return result.get();
   }
 
+  // Runs `function` on another thread, and the loop on this one until that returns.
+  void RunDuring(const std::function<void()>& function);
+
  private:
   void Post(std::packaged_task<void()> call);
 

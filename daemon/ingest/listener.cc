@@ -8,6 +8,7 @@
 
 #include "client/abi/ring.h"
 #include "client/abi/socket.h"
+#include "client/abi/test_point.h"
 #include "daemon/ingest/disposal.h"
 
 namespace tracer::daemon {
@@ -85,45 +86,79 @@ absl::StatusOr<Fd> Listen(const std::string& directory, const char* name, int ty
   return fd;
 }
 
-Listener::Listener(EventLoop& loop, Fd socket, size_t most_per_user, Receiver& receiver,
-                   Requests& requests)
+Listener::Listener(EventLoop& loop, Fd socket, DescriptorStore& store, size_t most_per_user,
+                   Receiver& receiver, Requests& requests)
     : loop_(loop),
+      store_(store),
       most_per_user_(most_per_user),
       receiver_(receiver),
       requests_(requests),
       socket_(loop, std::move(socket), [this] { Accept(kAcceptsPerTurn); }) {}
 
-void Listener::Accept(size_t most) {
-  for (; most > 0; --most) {
-    Fd fd(accept4(socket_.fd(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
-    std::string problem;
-    // The lowest free number is always taken, so it tells how many are in use. Segments and the
-    // API need some too.
-    if (const int limit = getdtablesize(); fd.get() >= limit - std::min(limit / 4, kReservedFds)) {
-      problem = "the daemon has run out of descriptors. Raise its limit on open files";
-    }
-    ucred peer{};
-    socklen_t size = sizeof(peer);
-    if (!fd.valid() || getsockopt(fd.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) return;
-    Token& token = tokens_.try_emplace(peer.uid, std::make_shared<char>()).first->second;
-    if (std::cmp_greater(token.use_count(), most_per_user_)) {
-      problem = absl::StrFormat("its user has %d connections, the limit (--max-processes-per-user)",
-                                most_per_user_);
-    }
-    const ConnectionId id = ++last_id_;
-    if (!problem.empty()) {
-      receiver_.OnHello(id, {.peer = peer, .problem = problem});
-      std::vector<Fd> refused;
-      refused.push_back(std::move(fd));
-      CloseElsewhere(std::move(refused), nullptr);
-      continue;
-    }
+void Listener::Restore() {
+  for (auto& [key, kept] : store_.TakeKept()) {
+    const ConnectionId id = Admit(std::move(kept.connection), key);
+    if (id == 0) continue;
     Connection& connection = connections_[id];
-    connection.peer = peer;
-    connection.token = token;
-    connection.watch.emplace(loop_, std::move(fd), [this, id] { Read(id); });
+    abi::Message first{};
+    if (abi::RingHeader header{}; pread(kept.ring.get(), &header, sizeof(header), 0) > 0) {
+      connection.greeted = true;
+      receiver_.OnHello(id, {connection.peer, header.ring_id, std::move(kept.ring), "",
+                             std::exchange(connection.key, 0)});
+    } else if (recv(connection.watch->fd(), &first, sizeof(first), MSG_PEEK | MSG_DONTWAIT) <= 0 ||
+               first.type == abi::MessageType::kNudge) {
+      Close(id, {});  // its client then says hello again
+    }
     Read(id);
   }
+}
+
+void Listener::Accept(size_t most) {
+  for (; most > 0; --most) {
+    std::optional<DescriptorStore::HandOver> hand_over(store_);
+    Fd fd(accept4(socket_.fd(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC));
+    if (!fd.valid()) return;
+    TRACER_TEST_POINT("accepted");
+    const DescriptorStore::Key key = store_.Keep(fd.get());
+    hand_over.reset();
+    TRACER_TEST_POINT("connection_kept");
+    Read(Admit(std::move(fd), key));
+  }
+}
+
+Listener::ConnectionId Listener::Admit(Fd socket, DescriptorStore::Key key) {
+  ucred peer{};
+  socklen_t size = sizeof(peer);
+  if (getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) {
+    store_.Remove(key);
+    return 0;
+  }
+  std::string problem;
+  // The lowest free number is always taken, so it tells how many are in use. Segments and the
+  // API need some too.
+  if (const int limit = getdtablesize();
+      socket.get() >= limit - std::min(limit / 4, kReservedFds)) {
+    problem = "the daemon has run out of descriptors. Raise its limit on open files";
+  }
+  Token& token = tokens_.try_emplace(peer.uid, std::make_shared<char>()).first->second;
+  if (std::cmp_greater(token.use_count(), most_per_user_)) {
+    problem = absl::StrFormat("its user has %d connections, the limit (--max-processes-per-user)",
+                              most_per_user_);
+  }
+  const ConnectionId id = ++last_id_;
+  if (!problem.empty()) {
+    receiver_.OnHello(id, {.peer = peer, .problem = problem, .key = key});
+    std::vector<Fd> refused;
+    refused.push_back(std::move(socket));
+    CloseElsewhere(std::move(refused), nullptr);
+    return 0;
+  }
+  Connection& connection = connections_[id];
+  connection.peer = peer;
+  connection.token = token;
+  connection.key = key;
+  connection.watch.emplace(loop_, std::move(socket), [this, id] { Read(id); });
+  return id;
 }
 
 void Listener::Read(ConnectionId id) {
@@ -131,29 +166,42 @@ void Listener::Read(ConnectionId id) {
   if (found == connections_.end()) return;
   Connection& connection = found->second;
   for (size_t i = 0; i < kMessagesPerTurn; ++i) {
+    std::optional<DescriptorStore::HandOver> hand_over;
+    if (!connection.greeted) hand_over.emplace(store_);
     Received received = Receive(connection.watch->fd());
     if (received.size < 0 && errno == EAGAIN) return;
     if (IsRequest(received) && (connection.makes_requests || !connection.greeted)) {
       connection.greeted = connection.makes_requests = true;
+      store_.Remove(std::exchange(connection.key, 0));  // a capture ends with its daemon
       requests_.OnRequest(id, connection.peer, connection.watch->fd(), received.request);
     } else if (received.size > 0 && !std::exchange(connection.greeted, true)) {
       Hello hello{connection.peer, received.request.head.ring_id, Fd(), ProblemWithHello(received)};
-      if (hello.problem.empty() && !received.fds.empty())
+      if (hello.problem.empty() && !received.fds.empty()) {
         hello.ring = std::move(std::exchange(received.fds, {})[0]);
+        hello.key = std::exchange(connection.key, 0);
+        TRACER_TEST_POINT("hello_read");
+        store_.AddRing(hello.key, hello.ring.get());
+      }
+      hand_over.reset();
       receiver_.OnHello(id, std::move(hello));
     } else if (received.request.head.type == abi::MessageType::kNudge) {
       receiver_.OnNudge(id);
     }
-    if (received.size > 0 && std::ranges::all_of(received.fds, IsMemoryFile)) continue;
     // An empty message looks like the end, and more may lie behind it.
-    received.fds.push_back(connection.watch->Release());
-    CloseElsewhere(std::move(received.fds), connection.token);
-    Token token = std::move(connection.token);
-    connections_.erase(found);
-    requests_.OnClosed(id);
-    receiver_.OnClosed(id, std::move(token));
-    return;
+    if (received.size <= 0 || !std::ranges::all_of(received.fds, IsMemoryFile))
+      return Close(id, std::move(received.fds));
   }
+}
+
+void Listener::Close(ConnectionId id, std::vector<Fd> received) {
+  auto entry = connections_.extract(id);
+  Connection& connection = entry.mapped();
+  store_.Remove(connection.key);
+  shutdown(connection.watch->fd(), SHUT_RDWR);  // the store may hold it still, with its ring
+  received.push_back(connection.watch->Release());
+  CloseElsewhere(std::move(received), connection.token);
+  requests_.OnClosed(id);
+  receiver_.OnClosed(id, std::move(connection.token));
 }
 
 void Listener::CatchUp() {

@@ -10,6 +10,7 @@
 
 #include "base/files.h"
 #include "client/abi/capture.h"
+#include "daemon/ingest/descriptor_store.h"
 #include "daemon/ingest/event_loop.h"
 
 namespace tracer::daemon {
@@ -20,8 +21,9 @@ absl::StatusOr<Fd> Listen(const std::string& directory, const char* name, int ty
 struct Hello {
   ucred peer;  // from the kernel
   uint64_t ring_id;
-  Fd ring;              // none if the client thinks that we hold it already
-  std::string problem;  // set if the connection was refused or the message makes no sense
+  Fd ring;                   // none if the client thinks that we hold it already
+  std::string problem;       // set if the connection was refused or the message makes no sense
+  DescriptorStore::Key key;  // if the ring is kept. The receiver removes it
 };
 
 // Lives on the loop's thread.
@@ -50,8 +52,11 @@ class Listener {
     virtual void OnClosed(ConnectionId connection) = 0;
   };
 
-  Listener(EventLoop& loop, Fd socket, size_t most_per_user, Receiver& receiver,
-           Requests& requests);
+  Listener(EventLoop& loop, Fd socket, DescriptorStore& store, size_t most_per_user,
+           Receiver& receiver, Requests& requests);
+
+  // Takes over the connections in the store, and passes their rings on as hellos.
+  void Restore();
 
   // When it returns, every hello that was sent before the call has been passed on.
   void CatchUp();
@@ -63,14 +68,19 @@ class Listener {
   struct Connection {
     Token token;
     ucred peer{};
+    DescriptorStore::Key key = 0;  // until it goes with a ring
     bool greeted = false;
     bool makes_requests = false;
     std::optional<EventLoop::Watch> watch;
   };
 
   void Accept(size_t most);
+  // Returns 0 if it was refused.
+  ConnectionId Admit(Fd socket, DescriptorStore::Key key);
+  void Close(ConnectionId id, std::vector<Fd> received);
 
   EventLoop& loop_;
+  DescriptorStore& store_;
   size_t most_per_user_;
   Receiver& receiver_;
   Requests& requests_;

@@ -10,5 +10,6 @@ tracer_library(
         "//proto:api_grpc",
         "//query",
         "@system//:grpc_reflection",
+        "@system//:prometheus",
     ],
 )

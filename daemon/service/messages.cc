@@ -27,15 +27,16 @@ absl::StatusOr<StartOptions> FromMessage(const v1::StartSessionRequest& request)
   if (request.has_selection()) options.selection = query::FromMessage(request.selection());
   if (limits.has_max_bytes()) options.max_bytes = limits.max_bytes();
   if (limits.has_max_age_ns()) options.max_age_ns = limits.max_age_ns();
+  if (!request.rules().empty()) options.rules.emplace();
   for (const v1::Rule& rule : request.rules()) {
     if (rule.kind() < v1::Rule::TRIGGER || rule.kind() > v1::Rule::SLOW)
       return absl::InvalidArgumentError("a rule has a kind that this daemon does not know.");
-    options.rules.push_back({static_cast<storage::Rule::Kind>(rule.kind()), rule.name(),
-                             rule.limit_ns(),
-                             rule.has_before_ns() ? rule.before_ns() : 10 * kSecond,
-                             rule.has_after_ns() ? rule.after_ns() : kSecond,
-                             rule.has_min_interval_ns() ? rule.min_interval_ns() : 60 * kSecond,
-                             rule.has_max_bytes() ? rule.max_bytes() : 256 << 20});
+    options.rules->push_back({static_cast<storage::Rule::Kind>(rule.kind()), rule.name(),
+                              rule.limit_ns(),
+                              rule.has_before_ns() ? rule.before_ns() : 10 * kSecond,
+                              rule.has_after_ns() ? rule.after_ns() : kSecond,
+                              rule.has_min_interval_ns() ? rule.min_interval_ns() : 60 * kSecond,
+                              rule.has_max_bytes() ? rule.max_bytes() : 256 << 20});
   }
   return options;
 }

@@ -37,12 +37,7 @@ class Api final : public Server, v1::Tracer::Service {
 
   ~Api() override {
     socket_.reset();
-    std::atomic<bool> done = false;
-    const std::jthread stopper([&] {
-      server_->Shutdown(std::chrono::system_clock::now());
-      served_.loop.Call([&done] { done = true; });
-    });
-    while (!done) served_.loop.RunOnce(-1);
+    served_.loop.RunDuring([this] { server_->Shutdown(std::chrono::system_clock::now()); });
   }
 
  private:

@@ -54,6 +54,7 @@ class Producer {
   // Flushes if that was last done about a second ago, or a segment has been rotated since.
   void FlushIfDue();
 
+  uint64_t read_until_tick() const { return read_until_tick_; }
   const Ring& ring() const { return *ring_; }
   const ClientStatus& status() const { return status_; }
 

@@ -53,7 +53,8 @@ void Producers::Listen(Fd socket, Listener::Requests& requests) {
       Admit(*std::move(ring), where.first).IgnoreError();
   }
   Listener::Receiver& receiver = *this;
-  listener_.emplace(loop_, std::move(socket), limits_.processes, receiver, requests);
+  listener_.emplace(loop_, std::move(socket), store_, limits_.processes, receiver, requests);
+  listener_->Restore();
 }
 
 absl::StatusOr<Producers::Client*> Producers::Admit(std::unique_ptr<Ring> ring,
@@ -110,6 +111,7 @@ absl::Status Producers::Greet(Listener::ConnectionId connection, const Hello& he
   by_connection_.erase(std::exchange(client->connection, connection));
   by_connection_[connection] = client;
   client->fate = nullptr;
+  if (hello.key != 0) store_.Remove(std::exchange(client->key, hello.key));
   return absl::OkStatus();
 }
 
@@ -119,6 +121,7 @@ void Producers::OnHello(Listener::ConnectionId connection, Hello hello) {
     OnNudge(connection);
     return;
   }
+  store_.Remove(hello.key);
   const storage::Process process{
       .pid = hello.peer.pid, .uid = hello.peer.uid, .name = CommandName(hello.peer.pid)};
   const std::string problem = absl::StrCat("it runs untraced: ", status.message());
@@ -193,6 +196,12 @@ void Producers::RetireEnded() {
     if (!client.ended || client.busy) return false;
     const bool execed =
         client.replaced || (client.fate != nullptr && *client.fate != Fate::kUnknown);
+    if (client.key != 0) {
+      // In this order: the next daemon would read a kept ring anew once its streams have ended.
+      client.producer->Flush();
+      store_.Remove(client.key);
+      TRACER_TEST_POINT("ring_withdrawn");
+    }
     client.producer->LeaveAll(/*died=*/!execed && !client.producer->ring().has_exit_mark());
     TRACER_TEST_POINT("ring_retired");
     ClientStatus status = client.producer->status();
@@ -270,6 +279,16 @@ size_t Producers::CountFeeding(const Session& session) const {
   return std::ranges::count_if(clients_, [&session](const Client& client) {
     return !client.ended && client.producer->Feeds(session);
   });
+}
+
+int64_t Producers::LagNs() const {
+  const uint64_t now = clock_.Now();
+  uint64_t oldest = now;
+  for (const Client& client : clients_) {
+    const uint64_t tick = client.producer->read_until_tick();
+    if (client.producer->status().recording && tick != 0) oldest = std::min(oldest, tick);
+  }
+  return storage::TimeBase{oldest, 0, clock_.NsPerTick()}.ToNsClamped(now);
 }
 
 std::vector<ClientStatus> Producers::Statuses() const {

@@ -23,11 +23,12 @@ struct UserLimits {
 // Lives on the loop's thread.
 class Producers final : Listener::Receiver {
  public:
-  Producers(EventLoop& loop, const HostClock& clock, uint64_t instance, UserLimits limits)
-      : loop_(loop), clock_(clock), instance_(instance), limits_(limits) {}
+  Producers(EventLoop& loop, DescriptorStore& store, const HostClock& clock, uint64_t instance,
+            UserLimits limits)
+      : loop_(loop), store_(store), clock_(clock), instance_(instance), limits_(limits) {}
 
-  // Takes back the rings of the sessions' interrupted streams, where the kernel lets us reach
-  // them, and then accepts clients on `socket`.
+  // Takes back the rings in the store, and those of the sessions' interrupted streams where the
+  // kernel lets us reach them. Then accepts clients on `socket`.
   void Listen(Fd socket, Listener::Requests& requests);
 
   // Rings feed the sessions that have joined, until those leave.
@@ -47,11 +48,14 @@ class Producers final : Listener::Receiver {
 
   size_t CountFeeding(const Session& session) const;
   std::vector<ClientStatus> Statuses() const;
+  // The age of the oldest moment that a recording ring has been read up to.
+  int64_t LagNs() const;
 
  private:
   struct Client {
     std::optional<Producer> producer;
     Listener::ConnectionId connection = 0;
+    DescriptorStore::Key key = 0;
     std::optional<EventLoop::Watch> exit_watch;
     std::shared_ptr<const std::atomic<Fate>> fate;  // while its socket is closed
     bool replaced = false;                          // by another ring of the same process
@@ -78,6 +82,7 @@ class Producers final : Listener::Receiver {
   void Remember(ClientStatus status);
 
   EventLoop& loop_;
+  DescriptorStore& store_;
   const HostClock& clock_;
   uint64_t instance_;
   UserLimits limits_;

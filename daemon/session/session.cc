@@ -63,7 +63,11 @@ void Session::Continue(const std::vector<storage::SessionStore::Unfinished>& unf
     interrupted_.push_back(std::move(checkpoint));
   }
   const int64_t down_ns = info().end_ns;
-  if (!ClockStillHolds()) RestartClock();
+  if (!ClockStillHolds()) {
+    RestartClock();
+  } else if (context_.missed_no_client) {
+    return;
+  }
   AddLoss({Loss::kDaemonDown, 0, down_ns, NowNs(), 0, "", "the daemon was not running"});
 }
 

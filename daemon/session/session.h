@@ -21,6 +21,7 @@ struct SessionContext {
   const HostClock& clock;
   std::string host;
   std::string boot_id;
+  bool missed_no_client = false;  // while no daemon ran
   Worker syncer;
   storage::BlockEncoder encoder;
 };
@@ -34,7 +35,7 @@ class Session {
                                                          SessionContext& context,
                                                          bool durable = true);
 
-  // A session that was running runs again, with a gap for the time in between.
+  // A session that was running runs again, with a gap if clients may have been missed.
   static absl::StatusOr<std::unique_ptr<Session>> Recover(const std::string& directory,
                                                           SessionContext& context);
 

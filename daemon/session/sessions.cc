@@ -7,20 +7,20 @@
 #include "absl/strings/str_join.h"
 #include "base/text.h"
 #include "client/abi/test_point.h"
+#include "daemon/ingest/log.h"
 #include "daemon/session/policy.h"
 
 namespace tracer::daemon {
 namespace {
 
 constexpr size_t kLongestName = 64;
-constexpr size_t kMostRunning = 64;
 constexpr size_t kMostRules = 16;
 constexpr uint64_t kSmallestBudget = 64 << 10;
 constexpr size_t kMostSessions = 256;
 constexpr size_t kLargestSelectionBytes = 8 << 10;
-constexpr uint64_t kDefaultMaxBytes = uint64_t{1} << 30;
+constexpr int64_t kBetweenComplaintsNs = 60'000'000'000;
 
-absl::Status Check(const std::vector<storage::Rule>& rules) {
+absl::Status CheckRules(const std::vector<storage::Rule>& rules) {
   if (rules.size() > kMostRules)
     return absl::InvalidArgumentError("a session may have at most 16 rules.");
   for (const storage::Rule& rule : rules) {
@@ -37,6 +37,16 @@ absl::Status Check(const std::vector<storage::Rule>& rules) {
   return absl::OkStatus();
 }
 
+bool Changes(const StartOptions& options, const storage::SessionInfo& old) {
+  return options.selection.value_or(old.selection) != old.selection ||
+         options.max_bytes.value_or(old.limits.max_bytes) != old.limits.max_bytes ||
+         options.max_age_ns.value_or(old.limits.max_age_ns) != old.limits.max_age_ns ||
+         options.rules.value_or(old.rules) != old.rules || options.duration_ns != 0 ||
+         options.if_exists == StartOptions::kReplace;
+}
+
+}  // namespace
+
 absl::Status Check(const StartOptions& options) {
   RETURN_IF_ERROR(CheckName(options.name));
   if (const uint64_t bytes = options.max_bytes.value_or(0);
@@ -50,14 +60,12 @@ absl::Status Check(const StartOptions& options) {
       return absl::InvalidArgumentError("an age or a duration must lie between 0 and 36 years.");
     }
   }
-  RETURN_IF_ERROR(Check(options.rules));
+  if (options.rules) RETURN_IF_ERROR(CheckRules(*options.rules));
   std::string selection;
   if (options.selection) storage::ByteWriter{selection}(*options.selection);
   if (selection.size() <= kLargestSelectionBytes) return absl::OkStatus();
   return absl::InvalidArgumentError("the selection is longer than the limit of 8 KiB.");
 }
-
-}  // namespace
 
 absl::Status CheckName(const std::string& name) {
   const auto allowed = [](char c) {
@@ -141,10 +149,7 @@ absl::StatusOr<Session*> Sessions::Start(const StartOptions& options) {
         absl::StrFormat("the limit is %d sessions, %d of them running. Stop or delete one.",
                         kMostSessions, kMostRunning));
   }
-  const bool changes = options.selection || options.max_bytes || options.max_age_ns ||
-                       !options.rules.empty() || options.duration_ns != 0 ||
-                       options.if_exists == StartOptions::kReplace;
-  if (was_running && !changes) return session;
+  if (was_running && !Changes(options, session->info())) return session;
   if (was_running) RETURN_IF_ERROR(Stop(*session));
   if (session != nullptr && options.if_exists == StartOptions::kReplace) {
     RETURN_IF_ERROR(Delete(*std::exchange(session, nullptr)));
@@ -168,7 +173,7 @@ absl::StatusOr<Session*> Sessions::Start(const StartOptions& options) {
       session->Start(options.selection.value_or(old.selection),
                      {options.max_bytes.value_or(is_new ? kDefaultMaxBytes : old.limits.max_bytes),
                       options.max_age_ns.value_or(old.limits.max_age_ns), options.duration_ns},
-                     options.rules.empty() ? old.rules : options.rules);
+                     options.rules.value_or(old.rules));
   TRACER_TEST_POINT("session_started");
   if (status.ok()) status = Publish(session);
   if (!status.ok()) {
@@ -177,6 +182,7 @@ absl::StatusOr<Session*> Sessions::Start(const StartOptions& options) {
     return status;
   }
   producers_.Join(*session);
+  Log(LOG_INFO, absl::StrCat("session ", name, " started"));
   return session;
 }
 
@@ -191,6 +197,7 @@ absl::Status Sessions::Stop(Session& session) {
   session.store().SealAll();
   session.OrderDueSnapshots(snapshots_);
   Publish().IgnoreError();  // a stale notice only makes new processes record for a moment
+  Log(LOG_INFO, absl::StrCat("session ", session.info().name, " stopped"));
   return status;
 }
 
@@ -216,6 +223,11 @@ int64_t Sessions::Poll() {
       producers_.Join(*session);
     }
     session->Poll();
+    if (!session->problem().empty() && ClockNs(CLOCK_MONOTONIC) >= next_complaint_ns_) {
+      next_complaint_ns_ = ClockNs(CLOCK_MONOTONIC) + kBetweenComplaintsNs;
+      Log(LOG_WARNING, absl::StrCat("session ", session->info().name,
+                                    " is losing records: ", session->problem()));
+    }
     if (session->SnapshotIsDue()) {
       producers_.Sync();
       session->OrderDueSnapshots(snapshots_);

@@ -12,6 +12,9 @@
 
 namespace tracer::daemon {
 
+inline constexpr size_t kMostRunning = 64;
+inline constexpr uint64_t kDefaultMaxBytes = uint64_t{1} << 30;
+
 struct StartOptions {
   enum IfExists { kFail, kResume, kReplace };
 
@@ -20,11 +23,12 @@ struct StartOptions {
   std::optional<storage::Selection> selection;
   std::optional<uint64_t> max_bytes;
   std::optional<int64_t> max_age_ns;
-  std::vector<storage::Rule> rules;  // likewise if empty
+  std::optional<std::vector<storage::Rule>> rules;
   int64_t duration_ns;
   IfExists if_exists;
 };
 
+absl::Status Check(const StartOptions& options);
 // For sessions and snapshots alike.
 absl::Status CheckName(const std::string& name);
 
@@ -41,8 +45,9 @@ class Sessions {
 
   absl::StatusOr<Session*> Find(const std::string& name) const;
   const Map& all() const { return sessions_; }
-  // Why directories could not be opened as sessions.
+  // What went wrong when the daemon started, such as a directory that is no session.
   const std::vector<std::string>& problems() const { return problems_; }
+  void AddProblem(std::string problem) { problems_.push_back(std::move(problem)); }
 
   absl::StatusOr<Session*> Start(const StartOptions& options);
   absl::Status Stop(Session& session);
@@ -66,6 +71,7 @@ class Sessions {
   Map sessions_;
   std::vector<std::string> problems_;
   uint64_t polled_tick_ = 0;
+  int64_t next_complaint_ns_ = 0;
 };
 
 }  // namespace tracer::daemon

@@ -19,7 +19,8 @@ void Run(std::string_view input) {
   static const Scratch kScratch;
   static const daemon::HostClock kClock(daemon::HostClock::Best());
   daemon::EventLoop loop;
-  daemon::Producers producers(loop, kClock, 1, {.processes = 2});
+  daemon::DescriptorStore store;
+  daemon::Producers producers(loop, store, kClock, 1, {.processes = 2});
   static daemon::SessionContext context{kClock};
   daemon::Captures captures(kScratch.path(), context, producers, 1 << 20);
   producers.Listen(Must(daemon::Listen(kScratch.path(), abi::kClientSocket, SOCK_SEQPACKET, 0600)),

@@ -1,5 +1,6 @@
 load("//tools:api_table.bzl", "api_table")
-load("//tools:cc.bzl", "existing_binaries", "tracer_binary", "with_cuda")
+load("//tools:cc.bzl", "existing_binaries", "tracer_binary")
+load("//tools:cuda.bzl", "with_cuda")
 
 package(default_visibility = ["//tests:__pkg__"])
 
@@ -7,6 +8,18 @@ tracer_binary(
     name = "puppet",
     srcs = ["puppet.cc"],
     deps = ["//client:tracer"],
+)
+
+tracer_binary(
+    name = "own_reader",
+    srcs = [
+        "expect.h",
+        "own_reader.cc",
+    ],
+    deps = [
+        "//client:tracer",
+        "//client/abi",
+    ],
 )
 
 tracer_binary(

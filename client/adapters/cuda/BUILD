@@ -1,5 +1,5 @@
 load("//client/adapters/common:adapter.bzl", "tracer_adapter")
-load("//tools:cc.bzl", "with_cuda")
+load("//tools:cuda.bzl", "with_cuda")
 
 filegroup(
     name = "gpu_check",

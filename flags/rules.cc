@@ -1,12 +1,11 @@
-#include "cli/rules.h"
+#include "flags/rules.h"
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_split.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "cli/output.h"
 
-namespace tracer::cli {
+namespace tracer {
 namespace {
 
 // Returns false if `part` is no setting.
@@ -57,16 +56,4 @@ absl::StatusOr<v1::Rule> ParseRule(v1::Rule::Kind kind, std::string text) {
   return rule;
 }
 
-std::string DescribeRule(const v1::Rule& rule) {
-  const std::string name = rule.name().empty() ? "*" : rule.name();
-  const std::string when = rule.kind() == v1::Rule::TRIGGER ? "trigger " + name
-                           : rule.kind() == v1::Rule::DEATH
-                               ? "a death"
-                               : absl::StrCat(name, " over ", Duration(rule.limit_ns()));
-  return absl::StrFormat(
-      "on %s, keeps %s before and %s after; for each user at most every %s, and %s in all", when,
-      Duration(rule.before_ns()), Duration(rule.after_ns()), Duration(rule.min_interval_ns()),
-      FormatBytes(rule.max_bytes()));
-}
-
-}  // namespace tracer::cli
+}  // namespace tracer

@@ -1,0 +1,93 @@
+#include "client/adapters/python/values.h"
+
+static PyObject* Hold(Arguments* arguments, PyObject* made) {
+  if (made == NULL) PyErr_Clear();
+  return made == NULL ? NULL : (arguments->made[arguments->made_count++] = made);
+}
+
+static bool IsText(PyObject* value) {
+  return PyUnicode_CheckExact(value) || PyUnicode_Check(value);
+}
+
+const char* Utf8(Arguments* arguments, PyObject* text, Py_ssize_t* size) {
+  const char* bytes = PyUnicode_AsUTF8AndSize(text, size);
+  if (bytes != NULL) return bytes;
+  PyErr_Clear();
+  PyObject* escaped = Hold(arguments, PyUnicode_AsEncodedString(text, "utf-8", "backslashreplace"));
+  if (size != NULL) *size = escaped == NULL ? 0 : PyBytes_Size(escaped);
+  return escaped == NULL ? "" : PyBytes_AsString(escaped);
+}
+
+/* Returns false for an integer past 64 bits, and for what only looks like a number: an array. */
+static bool ToNumber(const char* key, PyObject* value, tracer_arg* arg) {
+  if (PyLong_CheckExact(value) || (!PyFloat_CheckExact(value) && PyIndex_Check(value))) {
+    int overflow = 0;
+    *arg = tracer_arg_int(key, PyLong_AsLongLongAndOverflow(value, &overflow));
+    if (overflow != 0) {
+      PyObject* number = PyNumber_Index(value);
+      if (number != NULL) *arg = tracer_arg_uint(key, PyLong_AsUnsignedLongLong(number));
+      Py_DecRef(number);
+    }
+    if (PyErr_Occurred() == NULL) return true;
+    PyErr_Clear();
+    if (overflow != 0) return false;
+  }
+  *arg = tracer_arg_double(key, PyFloat_AsDouble(value));
+  if (PyErr_Occurred() == NULL) return true;
+  PyErr_Clear();
+  return false;
+}
+
+void AddArgument(Arguments* arguments, const char* key, PyObject* value) {
+  if (arguments->count == kMostArgs) return;
+  tracer_arg* arg = &arguments->args[arguments->count++];
+  if (PyBool_Check(value)) {
+    *arg = tracer_arg_bool(key, value == Py_True);
+  } else if (!PyNumber_Check(value) || !ToNumber(key, value, arg)) {
+    PyObject* text = IsText(value) ? value : Hold(arguments, PyObject_Str(value));
+    Py_ssize_t size = 0;
+    const char* bytes = text == NULL ? NULL : Utf8(arguments, text, &size);
+    *arg =
+        text == NULL ? tracer_arg_string(key, "(str() failed)") : tracer_arg_text(key, bytes, size);
+  }
+}
+
+tracer_category CategoryOf(PyObject* text) {
+  /* By identity, since categories are nearly always literals. */
+  static struct {
+    PyObject* text;
+    tracer_category category;
+  } recent[64];
+  const size_t slot = (uintptr_t)text * 0x9e3779b97f4a7c15 >> 58;
+  if (recent[slot].text == text) return recent[slot].category;
+  Arguments scratch;
+  StartArguments(&scratch);
+  const tracer_category category = tracer_category_register(Utf8(&scratch, text, NULL));
+  ReleaseArguments(&scratch);
+  PyObject* old = recent[slot].text;
+  recent[slot].text = Py_NewRef(text);
+  recent[slot].category = category;
+  Py_DecRef(old);
+  return category;
+}
+
+void NameThisThread(void) {
+  static __thread bool named __attribute__((tls_model("initial-exec")));
+  if (named) return;
+  named = true;
+  Arguments scratch;
+  StartArguments(&scratch);
+  PyObject* package = PyDict_GetItemString(PyImport_GetModuleDict(), "tracerd");
+  PyObject* name =
+      package ? Hold(&scratch, PyObject_CallMethod(package, "_thread_name", NULL)) : NULL;
+  if (name != NULL && IsText(name)) tracer_set_thread_name(Utf8(&scratch, name, NULL));
+  ReleaseArguments(&scratch);
+}
+
+bool CheckCall(const char* function, PyObject* const* args, Py_ssize_t count, Py_ssize_t wanted) {
+  if (count == wanted && IsText(args[0]) && (wanted < 2 || IsText(args[1]))) return true;
+  static const char* const kWanted[] = {"one str", "a category and a name, both str",
+                                        "a category and a name, both str, and a number"};
+  PyErr_Format(PyExc_TypeError, "%s() takes %s", function, kWanted[wanted - 1]);
+  return false;
+}

@@ -1,0 +1,5 @@
+cc_binary(
+    name = "hello",
+    srcs = ["hello.c"],
+    deps = ["@tracer//client:tracer"],
+)

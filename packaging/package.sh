@@ -38,19 +38,22 @@ make_debs() {
   mv ../*.deb "$output"
 }
 
-# Every library that the two programs load goes with them, but for the C library's own.
+# Clusters often have an older C library, so every library that the programs load goes with them.
 make_tarball() {
-  local library package private=$tree/lib/tracer/private
-  mkdir "$private" "$tree/share/doc/tracer/licences"
+  local library package program
+  mkdir -p "$tree/libexec/lib" "$tree/share/doc/tracer/licences"
   for library in $(ldd "$tree"/bin/* | awk '$2 == "=>" { print $3 }' | sort -u); do
-    package=$(dpkg -S "*/$(basename "$(readlink -f "$library")")" | grep ":$(dpkg --print-architecture): " | cut -d: -f1)
-    [[ $package != libc6 ]] || continue
-    cp "$library" "$private"
+    cp "$library" "$tree/libexec/lib"
+    package=$(dpkg -S "*/$(basename "$(readlink -f "$library")")" |
+      grep ":$(dpkg --print-architecture): " | cut -d: -f1)
     cp "/usr/share/doc/$package/copyright" "$tree/share/doc/tracer/licences/$package"
   done
   cp "$here/debian/copyright" "$tree/share/doc/tracer"
-  # shellcheck disable=SC2016 # the loader expands it
-  patchelf --force-rpath --set-rpath '$ORIGIN/../lib/tracer/private' "$tree"/bin/*
+  for program in tracectl tracerd; do
+    cp "$(patchelf --print-interpreter "$tree/bin/$program")" "$tree/libexec/$program"
+    mv "$tree/bin/$program" "$tree/libexec/$program.real"
+    cc -static -s -O2 -Wall -Wextra -Werror "$here/launcher.c" -o "$tree/bin/$program"
+  done
   tar -C "$work" --owner=0 --group=0 -czf "$output/$name.tar.gz" "$name"
 }
 

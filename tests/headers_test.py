@@ -70,7 +70,12 @@ class HeadersTest(Case):
         self.assertIn("soname: [libtracer.so.1]", self.run_program("readelf", "-d", library).stdout)
         exported = self.run_program("nm", "-Dj", "--defined-only", library).stdout.split()
         code = self.run_program(
-            "gcc", "-E", "-P", self.include, self.prefix / "include/tracer/capture.h"
+            "gcc",
+            "-E",
+            "-P",
+            self.include,
+            "-includetracer/tracer.h",
+            self.prefix / "include/tracer/capture.h",
         ).stdout
         declared = re.findall(r"\bextern [^;]*?\b(tracer_\w+)\s*(?:\(|__attribute__)", code)
         self.assertEqual(set(exported), {"TRACER_1"} | {f"{name}@@TRACER_1" for name in declared})

@@ -17,13 +17,24 @@ class LintianTest(Case):
         self.assertNotRegex(self.run_program("lintian", *debs, status=None).stdout, "(?m)^E: ")
 
 
+class TarballTest(Case):
+    def test_it_runs_where_there_is_no_library_at_all(self):
+        self.run_program("tar", "xf", *PACKAGES.glob("*.tar.gz"), "--strip-components=1")
+        self.run_program(
+            "gcc", "-static", "-Iinclude", SOURCE / "examples/hello.c", "lib/libtracer.a"
+        )
+        script = "mkdir proc dev tmp && mount -t proc proc proc && mount --rbind /dev dev"
+        script += " && TMPDIR=/tmp exec chroot . /bin/tracectl run -o x.trace -- /a.out"
+        self.run_program(
+            "unshare", "--mount", "sh", "-c", script, env={"PATH": "/usr/sbin:/usr/bin"}
+        )
+        self.assertIn("done", self.names("x.trace"))
+
+
 class PackagesTest(CleanRoot):
     def test_the_tarball_and_then_the_debs(self):
         self.bring(*PACKAGES.iterdir(), SOURCE / "examples")
-        unpack = "tar xf /srv/tracer-*.tar.gz && mv tracer-* 'some where' && ldd some*/bin/*"
-        for line in self.inside(unpack, user="someone").splitlines():
-            if "=>" in line and "some where" not in line:
-                self.assertRegex(line, r"lib(c|m)\.so")
+        self.inside("tar xf /srv/tracer-*.tar.gz && mv tracer-* 'some where'", user="someone")
         self.apt("clpeak", "pocl-opencl-icd")
         output = self.inside('PATH="$HOME/some where/bin:$PATH"' + MAIN_JOB, user="someone")
         self.assertIn("clEnqueueNDRangeKernel", output)

@@ -5,6 +5,7 @@ tracer_library(
     name = "timing",
     hdrs = ["timing.h"],
     visibility = ["//tests/programs:__pkg__"],
+    deps = ["//client:api"],
 )
 
 [tracer_binary(
@@ -64,3 +65,67 @@ tracer_binary(
         "@system//:opencl",
     ],
 )
+
+WAYS = [
+    "lttng_provider.h",
+    "probes.h",
+    "ways.cc",
+    "ways.h",
+]
+
+tracer_binary(
+    name = "paced",
+    srcs = WAYS + [
+        "paced.cc",
+        "ways_in_c.c",
+    ],
+    deps = [
+        ":timing",
+        "//client:tracer",
+    ],
+)
+
+tracer_binary(
+    name = "libways.so",
+    srcs = WAYS + [
+        "ways_in_c.c",
+        "//client:libtracer.so.1",
+    ],
+    linkshared = True,
+    deps = [":timing"],
+)
+
+tracer_binary(
+    name = "paced_shared",
+    srcs = [
+        "libways.so",
+        "paced.cc",
+        "ways.h",
+    ],
+    deps = [":timing"],
+)
+
+tracer_binary(
+    name = "paced_lttng",
+    srcs = WAYS + ["paced.cc"],
+    local_defines = ["WITH_LTTNG"],
+    deps = [
+        ":timing",
+        "@system//:lttng_ust",
+    ],
+)
+
+[tracer_binary(
+    name = "once_" + name,
+    srcs = [
+        "lttng_provider.h",
+        "once.c",
+    ] + shared,
+    local_defines = ["WITH_" + interface],
+    deps = [library],
+) for name, interface, library, shared in [
+    ("plain", "NOTHING", "//client:api", []),
+    ("tracer", "TRACER", "//client:tracer", []),
+    ("shared", "TRACER", "//client:api", ["//client:libtracer.so.1"]),
+    ("lttng", "LTTNG", "@system//:lttng_ust", []),
+]]

@@ -3,6 +3,7 @@
 import json
 import os
 import statistics
+import time
 
 from collectors import BUILT, Lttng, Run, Tracer
 from report import Report, median_pair
@@ -41,6 +42,17 @@ def measure(report: Report, tracer: Tracer, _lttng: Lttng, _seed: int) -> None:
         report.ratio("OpenCL, CPU added a kernel (ns)", (ours, theirs), "PoCL's text", "<= 0.25 x")
         report.ratio("OpenCL, the same, not recording (ns)", (idle, plain), "a launch")
 
+        ours_env = json.loads(tracer.output(tracer.tracectl, "env", "--json"))
+
+        def clpeak(env: dict[str, str]) -> float:
+            start = time.perf_counter()
+            tracer.output("clpeak", "--kernel-latency", env=env)
+            return (time.perf_counter() - start) * 1e3
+
+        with tracer.session():
+            pair = median_pair(lambda: clpeak(ours_env), lambda: clpeak({}), ROUNDS)
+        report.ratio("clpeak --kernel-latency, traced (ms)", pair, "untraced")
+
         driver = {"ZE_ENABLE_ALT_DRIVERS": str(PROGRAMS / "ze_driver.so")}
         plain, idle, ours, _ = added_ns(tracer, [PROGRAMS / "ze_tour", "time"], driver, {})
         report.ratio("Level Zero, CPU added a kernel (ns)", (ours, plain), "test driver")
@@ -49,14 +61,13 @@ def measure(report: Report, tracer: Tracer, _lttng: Lttng, _seed: int) -> None:
         if not (PROGRAMS / "fake_cuda").exists():
             print("CUDA and NVTX are not measured: there is no CUDA toolkit.")
             return
-        env = json.loads(tracer.output(tracer.tracectl, "env", "--json"))
         with tracer.session():
-            cost = cpu_ns(tracer, [PROGRAMS / "fake_cuda", "time"], env)
+            cost = cpu_ns(tracer, [PROGRAMS / "fake_cuda", "time"], ours_env)
         report.ratio(
             "CUDA, CPU a kernel, without CUPTI's own (ns)", (cost, tracer.clock_ns()), "clock read"
         )
         pair = median_pair(
-            lambda: tracer.record("tight", 0.5, workload="with_nvtx", env=env).ns_per_event,
+            lambda: tracer.record("tight", 0.5, workload="with_nvtx", env=ours_env).ns_per_event,
             lambda: tracer.record("tight", 0.5).ns_per_event,
         )
         report.ratio("NVTX push or pop (ns)", pair, "native span", "<= 2 x")

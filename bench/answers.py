@@ -26,27 +26,19 @@ def run(tracer: Tracer, *arguments: object) -> tuple[float, float]:
     return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
-def record(tracer: Tracer, seed: int) -> Path:
+def record_ranks(tracer: Tracer, events: int, seed: int, trace: Path) -> None:
     """Two ranks, which launch a kernel for every 100 events."""
-    trace = tracer.home / "varied.trace"
-    with tracer.running(), tracer.session():
-        for rank in range(RANKS):
-            env = {"TRACER_RANK": str(rank)}
-            tracer.output(BUILT / "bench/with_tracer", "job", EVENTS // RANKS, seed + rank, env=env)
-        tracer.output(tracer.tracectl, "save", "-o", trace)
-    return trace
+    for rank in range(RANKS):
+        env = {"TRACER_RANK": str(rank)}
+        tracer.output(BUILT / "bench/with_tracer", "job", events // RANKS, seed + rank, env=env)
+    tracer.output(tracer.tracectl, "save", "--force", "-o", trace)
 
 
 def tail_delay_ms(tracer: Tracer) -> float:
     """The longest of 20."""
-
-    def start(*command: object) -> "subprocess.Popen[bytes]":
-        pipe, env = subprocess.PIPE, tracer.how_to_start["env"]
-        return subprocess.Popen([str(word) for word in command], 0, None, pipe, pipe, pipe, env=env)
-
     with tracer.running(), tracer.session():
-        tail = start(tracer.tracectl, "tail", "--limit=20", "--json")
-        program = start(BUILT / "tests/programs/puppet")
+        tail = tracer.start(tracer.tracectl, "tail", "--limit=20", "--json", stderr=subprocess.PIPE)
+        program = tracer.start(BUILT / "tests/programs/puppet", stdin=subprocess.PIPE)
         assert tail.stderr and tail.stdout and program.stdin
         tail.stderr.readline()
         delays = []
@@ -65,7 +57,9 @@ def measure(report: Report, tracer: Tracer, lttng: Lttng, seed: int) -> None:
         theirs = lttng.record("varied", 2, seed, read_back=True, as_text=True)
     counting = theirs.stored / theirs.read_wall / 1e6
     printing = theirs.stored / theirs.text_wall / 1e6
-    trace = record(tracer, seed)
+    trace = tracer.home / "varied.trace"
+    with tracer.running(), tracer.session():
+        record_ranks(tracer, EVENTS, seed, trace)
     info = json.loads(tracer.output(tracer.tracectl, "info", trace, "--json"))
     records, middle = info["records"], f"+{info['to_ns'] // 2}ns"
     most_mib = 0.0
@@ -98,6 +92,5 @@ def measure(report: Report, tracer: Tracer, lttng: Lttng, seed: int) -> None:
         output = tracer.home / f"x.{ending}"
         row(f"export to .{ending}", ["convert", "-o", output], target, baseline)
         output.unlink()
-    report.row("the most memory of those (MiB)", (most_mib, 0), "", most_mib, "<= 256")
-    delay = tail_delay_ms(tracer)
-    report.row("tail, longest delay (ms)", (delay, 0), "", delay, "<= 200")
+    report.figure("the most memory of those (MiB)", most_mib, "<= 256")
+    report.figure("tail, longest delay (ms)", tail_delay_ms(tracer), "<= 200")

@@ -8,23 +8,34 @@ from pathlib import Path
 
 import adapters
 import answers
+import control
 import core
 import drop_ins
+import emitting
+import manual
+import shapes
+import sizes
 from collectors import Lttng, Tracer
 from report import Report
 
 PARTS = {
     "core": core.measure,
+    "emitting": emitting.measure,
+    "shapes": shapes.measure,
+    "control": control.measure,
     "adapters": adapters.measure,
     "drop-ins": drop_ins.measure,
     "answers": answers.measure,
+    "sizes": sizes.measure,
 }
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; by default all")
-    parts = parser.parse_args().parts or list(PARTS)
+    parser.add_argument("--write", action="store_true", help="put the results in docs/")
+    options = parser.parse_args()
+    parts = options.parts or list(PARTS)
     if unknown := set(parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")
     seed = random.randrange(1 << 32)
@@ -35,7 +46,12 @@ def main() -> int:
         home.chmod(0o755)
         tracer, lttng = Tracer(home), Lttng(home / "lttng")
         for part in parts:
+            report.start_part()
             PARTS[part](report, tracer, lttng, seed)
+            if options.write:
+                manual.write_tables(part, report.lines)
+    if options.write and report.bars:
+        manual.draw_chart(report.bars)
     report.missed += tracer.dropped != 0
     print(f"\nOf {tracer.stored + tracer.dropped:,} records, {tracer.dropped:,} were dropped.")
     print(f"Seed {seed}; {report.missed} missed.")

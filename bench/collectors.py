@@ -11,7 +11,7 @@ import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,8 @@ class Run:
     events: int
     wall: float
     cpu: float
+    untimed: int = 0  # events beside those that the times are of
+    percentiles: list[float] = field(default_factory=list)
     collector_cpu: float = 0
     stored: int = 0
     dropped: int = 0
@@ -38,8 +40,20 @@ class Run:
         return self.wall / self.events * 1e9
 
     @property
+    def own_ns_per_event(self) -> float:
+        return self.cpu / self.events * 1e9
+
+    @property
+    def collector_ns_per_event(self) -> float:
+        return self.collector_cpu / (self.events + self.untimed) * 1e9
+
+    @property
     def cpu_ns_per_event(self) -> float:
-        return (self.cpu + self.collector_cpu) / self.events * 1e9
+        return self.own_ns_per_event + self.collector_ns_per_event
+
+
+def memory_mib(pid: int, kind: str) -> float:
+    return int(re.findall(rf"{kind}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1024
 
 
 def cpu_seconds(pid: int) -> float:
@@ -51,9 +65,20 @@ def directory_bytes(directory: Path) -> int:
 
 
 class Collector:
-    def __init__(self, workload: Path, **how_to_start: Any) -> None:
-        self.workload = workload
+    def __init__(self, **how_to_start: Any) -> None:
         self.how_to_start = how_to_start
+
+    def start(self, *command: object, **options: Any) -> "subprocess.Popen[bytes]":
+        options = {"bufsize": 0, "stdout": subprocess.PIPE} | options | self.how_to_start
+        return subprocess.Popen([str(word) for word in command], **options)
+
+    def timed(self, *command: object, status: int | None = 0) -> float:
+        """Seconds, with the output thrown away."""
+        start = time.perf_counter()
+        ended = self.start(*command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).wait()
+        if status not in (ended, None):
+            raise SystemExit(f"bench: {command} ended with {ended}")
+        return time.perf_counter() - start
 
     def output(self, *command: object, env: dict[str, str] | None = None) -> str:
         how = self.how_to_start | {"env": self.how_to_start["env"] | (env or {})}
@@ -68,15 +93,12 @@ class Collector:
         start = time.perf_counter()
         return self.output(*command), time.perf_counter() - start
 
-    def emit(self, *arguments: object) -> Run:
-        return Run(**json.loads(self.output(self.workload, *arguments)))
-
 
 class Tracer(Collector):
     def __init__(self, home: Path) -> None:
         environment = {**os.environ, "TRACER_RUNTIME_DIR": str(home / "run")}
         environment["TRACER_RING_SIZE"] = str(BUFFER_BYTES)
-        super().__init__(BUILT / "bench/with_tracer", env=environment)
+        super().__init__(env=environment)
         self.data = home / "data"
         self.home = home
         self.tracectl = BUILT / "dist/bin/tracectl"
@@ -86,7 +108,7 @@ class Tracer(Collector):
     @contextmanager
     def running(self) -> Iterator[None]:
         command = [str(BUILT / "dist/bin/tracerd"), "--data-dir", str(self.data)]
-        with subprocess.Popen(command, stderr=subprocess.PIPE, **self.how_to_start) as daemon:
+        with self.start(*command, stderr=subprocess.PIPE) as daemon:
             assert daemon.stderr is not None
             daemon.stderr.readline()
             self.pid = daemon.pid
@@ -94,19 +116,23 @@ class Tracer(Collector):
                 yield
             finally:
                 daemon.terminate()
+                daemon.communicate()
 
     @contextmanager
-    def session(self) -> Iterator[None]:
-        self.output(self.tracectl, "start", "--max-size", 0)
+    def session(self, name: str = "default") -> Iterator[None]:
+        self.output(self.tracectl, "start", name, "--max-size", 0)
         yield
-        totals = json.loads(self.output(self.tracectl, "stop", "--json"))
+        totals = json.loads(self.output(self.tracectl, "stop", name, "--json"))
         if totals["records"] == 0:
             raise SystemExit("bench: nothing was recorded")
         self.stored += totals["records"]
         self.dropped += totals["dropped"]
         if totals["dropped"]:
             print(f"The next row dropped {totals['dropped']:,} records.")
-        self.output(self.tracectl, "delete", "default")
+        self.output(self.tracectl, "delete", name)
+
+    def emit(self, *arguments: object) -> Run:
+        return Run(**json.loads(self.output(BUILT / "bench/with_tracer", *arguments)))
 
     def clock_ns(self) -> float:
         return self.emit("clock", 0.3).ns_per_event
@@ -122,12 +148,13 @@ class Tracer(Collector):
             run.bytes = directory_bytes(self.data)
             info = json.loads(self.output(self.tracectl, "info", "--json"))
             run.stored, run.dropped = info["records"], info["dropped"]
-            text, run.read_wall = self.timed_output(self.tracectl, "stats", "--json", self.data)
-        spans = sum(row["count"] for row in json.loads(text)["rows"])
-        if run.stored + run.dropped != run.events or (
-            run.dropped == 0 and spans != run.stored - info["events"]
+            source = self.data / "sessions/default"
+            text, run.read_wall = self.timed_output(self.tracectl, "stats", "--json", source)
+        counted = sum(row["count"] for row in json.loads(text)["rows"])
+        if run.stored + run.dropped != run.events + run.untimed or (
+            run.dropped == 0 and counted < run.stored - info["events"]
         ):
-            raise SystemExit(f"bench: the trace does not add up: {run}, {spans} spans")
+            raise SystemExit(f"bench: the trace does not add up: {run}, {counted} counted")
         return run
 
 
@@ -141,7 +168,7 @@ class Lttng(Collector):
             nobody = pwd.getpwnam("nobody")
             os.chown(home, nobody.pw_uid, nobody.pw_gid)
             how |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-        super().__init__(Path(shutil.copy(BUILT / "bench/with_lttng", home)), cwd=home, **how)
+        super().__init__(cwd=home, **how)
         self.pid = 0
 
     @contextmanager
@@ -160,24 +187,43 @@ class Lttng(Collector):
         consumers = [int(pid) for task in tasks for pid in task.read_text().split()]
         return sum(cpu_seconds(pid) for pid in [self.pid, *consumers])
 
-    def record(self, *arguments: object, read_back: bool = False, as_text: bool = False) -> Run:
-        def lttng(words: str) -> str:
-            return self.output("lttng", "--no-sessiond", *words.split())
+    def program(self, name: str) -> Path:
+        """A copy that its user may run."""
+        copy = self.data.parent / name
+        return copy if copy.exists() else Path(shutil.copy(BUILT / "bench" / name, copy))
 
+    def command(self, words: str) -> str:
+        return self.output("lttng", "--no-sessiond", *words.split())
+
+    @contextmanager
+    def session(self) -> Iterator[None]:
         # It has a buffer for each processor, in a power of two of parts.
         part = 1 << (BUFFER_BYTES // 4 // (os.cpu_count() or 1)).bit_length() - 1
-        lttng("create bench --output data")
-        lttng(f"enable-channel --userspace --subbuf-size {part} --num-subbuf 4 channel")
-        lttng("add-context --userspace --type vpid --type vtid")
-        lttng("enable-event --userspace --channel channel bench:*")
-        lttng("start")
-        before = self.daemons_cpu()
-        run = self.emit(*arguments)
-        lttng("stop")
-        run.collector_cpu = self.daemons_cpu() - before
-        run.dropped = int(re.findall(r"Discarded events: *(\d+)", lttng("list bench"))[0])
-        run.stored = run.events - run.dropped
-        lttng("destroy")
+        shutil.rmtree(self.data, ignore_errors=True)
+        self.command("create bench --output data")
+        self.command(f"enable-channel --userspace --subbuf-size {part} --num-subbuf 4 channel")
+        self.command("add-context --userspace --type vpid --type vtid")
+        self.command("enable-event --userspace --channel channel bench:*")
+        self.command("start")
+        yield
+        self.command("destroy")
+
+    def record(
+        self,
+        *arguments: object,
+        workload: str = "with_lttng",
+        read_back: bool = False,
+        as_text: bool = False,
+    ) -> Run:
+        with self.session():
+            before = self.daemons_cpu()
+            run = Run(**json.loads(self.output(self.program(workload), *arguments)))
+            self.command("stop")
+            run.collector_cpu = self.daemons_cpu() - before
+            run.dropped = int(
+                re.findall(r"Discarded events: *(\d+)", self.command("list bench"))[0]
+            )
+        run.stored = run.events + run.untimed - run.dropped
         run.bytes = directory_bytes(self.data)
         if as_text:
             run.text_wall = self.timed_output("babeltrace2", self.data, "--output", os.devnull)[1]

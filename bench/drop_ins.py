@@ -10,7 +10,7 @@ def measure(report: Report, tracer: Tracer, _lttng: Lttng, _seed: int) -> None:
     def recorded(workload: str) -> float:
         no_file = {"OMNITRACE_TRACE": "off"}
         run = tracer.record("bursts", 0.5, workload=workload, env=no_file)
-        return run.cpu / run.events * 1e9
+        return run.own_ns_per_event
 
     def odla(what: str) -> float:
         return Run(**json.loads(tracer.output(BUILT / "bench/odla_workload", what))).ns_per_event

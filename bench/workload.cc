@@ -56,14 +56,6 @@ using tracer::bench::Seconds;
   }
 }
 
-uint64_t TicksIn500ns() {
-  const double start = Seconds(CLOCK_MONOTONIC);
-  const uint64_t first = tracer_abi_ticks();
-  double elapsed = 0;
-  while (elapsed < 0.002) elapsed = Seconds(CLOCK_MONOTONIC) - start;
-  return static_cast<uint64_t>(static_cast<double>(tracer_abi_ticks() - first) / elapsed * 500e-9);
-}
-
 #ifdef WITH_TRACER
 // Varied events, with a kernel after each hundred.
 void Job(std::mt19937_64& random, uint64_t ticks_in_500ns, uint64_t events) {
@@ -90,7 +82,7 @@ int main(int argc, char** argv) {
   const std::string_view shape = argv[1];
   const double seconds = strtod(argv[2], nullptr);
   std::mt19937_64 random(argc > 3 ? strtoull(argv[3], nullptr, 10) : 0);
-  const uint64_t ticks_in_500ns = TicksIn500ns();
+  const uint64_t ticks_in_500ns = 500 / tracer::bench::NsPerTick();
 #ifdef WITH_TRACER
   if (shape == "job") {
     Job(random, ticks_in_500ns, strtoull(argv[2], nullptr, 10));

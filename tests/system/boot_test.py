@@ -25,7 +25,7 @@ class BootTest(CleanRoot):
             timeout=900,
             errors="replace",
         ).stdout
-        self.assertRegex(console, r"(?m)^ALL PASSED", console[-6000:])
+        self.assertTrue("\nALL PASSED" in console, console[-6000:])
 
 
 main()

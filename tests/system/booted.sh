@@ -5,7 +5,10 @@ set -euxo pipefail
 trap 'journalctl --no-pager -n 20 -u tracerd' ERR
 cd /tmp
 
-wait_for() { until "$@"; do ((SECONDS < 600)) && sleep 0.1; done; }
+wait_for() {
+  local deadline=$((SECONDS + 60))
+  until "$@"; do ((SECONDS < deadline)) || return; sleep 0.1; done
+}
 has() { tracectl "${@:2}" --json | tee /dev/console | jq -e "$1"; }
 main_pid() { systemctl show --value -p MainPID tracerd; }
 stored() { (($(systemctl show --value -p NFileDescriptorStore tracerd) == $1)); }

@@ -101,7 +101,9 @@ tracer_binary(
         "libways.so",
         "paced.cc",
         "ways.h",
+        "//client:libtracer.so.1",
     ],
+    linkopts = ["-Wl,--disable-new-dtags"],  # so that libways.so is served by the same path
     deps = [":timing"],
 )
 

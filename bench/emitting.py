@@ -7,7 +7,7 @@ from pathlib import Path
 from collectors import BUILT, Lttng, Tracer
 from report import Report
 
-BURSTS = 100
+BURSTS = 250
 RATE = 4_000_000
 
 # The title, the program, and its way and size.

@@ -41,6 +41,7 @@ tracer_shared_library(
     exports = "exports.lds",
     linkopts = [
         "-Wl,--no-undefined-version",
+        "-Wl,-z,noseparate-code",  # spares two pages of padding
         "-Wl,--undefined=tracer_site_poll,--undefined=tracer_capture_start",
     ],
     deps = [":tracer"],

@@ -4,7 +4,7 @@
 
 #include "client/connection.h"
 #include "client/names.h"
-#include "client/record_encoding.h"
+#include "client/quick_writer.h"
 #include "client/record_writer.h"
 #include "client/ring_memory.h"
 #include "tracer/tracer.h"
@@ -59,9 +59,11 @@ Process* ProcessWith(uint64_t handle) {
 
 [[gnu::noinline]] void LookUpName(Process& process, Record& record, const char* name) {
   const std::string_view text = Text(name, abi::kMaxNameBytes);
-  record.name_id = InternName(process, record.category, text, NameSource::kRunTime);
+  if (WorthInterning(process)) {
+    record.name_id = InternName(process, record.category, text, NameSource::kRunTime);
+    RecentName(process, name).Set(record.name_id);
+  }
   if (record.name_id == 0) record.inline_name = text;
-  abi::Store(RecentName(process, name), record.name_id);
 }
 
 void NameAtRunTime(Process& process, Record& record, const char* name) {
@@ -77,7 +79,7 @@ void Attach(Record& record, const Payload& payload) {
 }
 
 // `id` matters only to the halves of an asynchronous span.
-void WriteWithId(Process& process, Record& record, uint64_t id) {
+[[gnu::always_inline]] inline void WriteWithId(Process& process, Record& record, uint64_t id) {
   if (record.kind != Kind::kAsyncBegin && record.kind != Kind::kAsyncEnd) {
     Write(process, record);
     return;
@@ -119,6 +121,28 @@ bool EmitPayload(uint64_t handle, Kind kind, const Payload& payload, const char*
   NameAtRunTime(*process, record, name);
   Attach(record, payload);
   return Write(*process, record);
+}
+
+Kind KindOfSite(int kind) {
+  static constexpr Kind kKinds[] = {Kind::kBegin,   Kind::kEnd,     Kind::kInstant,
+                                    Kind::kCounter, Kind::kTrigger, Kind::kAsyncBegin,
+                                    Kind::kAsyncEnd};
+  return kKinds[kind - TRACER_EMIT_BEGIN];
+}
+
+[[gnu::noinline]] void EmitAtSite(const tracer_site& site, int kind, const char* dynamic_name,
+                                  uint64_t id, const tracer_arg* args, size_t count) {
+  // After a fork, the site saw the parent's gate.
+  const uint32_t category = abi::Load(site.category_index);
+  Process* process = Recording(category + 1);
+  if (process == nullptr) return;
+  Record record{.kind = KindOfSite(kind), .category = category, .args = {args, count}};
+  if (dynamic_name != nullptr) {
+    NameAtRunTime(*process, record, dynamic_name);
+  } else if ((record.name_id = abi::Load(site.name_id)) == 0) {
+    record.inline_name = Text(site.name, abi::kMaxNameBytes);
+  }
+  WriteWithId(*process, record, id);
 }
 
 // Keeps a description in the name table, where sessions that start later still find it.
@@ -168,23 +192,11 @@ int tracer_site_poll(tracer_site* site) {
 
 void tracer_site_emit(tracer_site* site, int kind, const char* dynamic_name, uint64_t id,
                       const tracer_arg* args, size_t count) {
-  static constexpr Kind kKinds[] = {Kind::kBegin,   Kind::kEnd,     Kind::kInstant,
-                                    Kind::kCounter, Kind::kTrigger, Kind::kAsyncBegin,
-                                    Kind::kAsyncEnd};
-  // After a fork, the site saw the parent's gate.
-  Process* process = ReadyProcess();
-  const uint32_t category = abi::Load(site->category_index);
-  if (process == nullptr || !GateIsOn(*process, category)) return;
-  Record record{.kind = kKinds[kind - TRACER_EMIT_BEGIN],
-                .category = category,
-                .name_id = abi::Load(site->name_id),
-                .args = {args, count}};
-  if (dynamic_name != nullptr) {
-    NameAtRunTime(*process, record, dynamic_name);
-  } else if (record.name_id == 0) {
-    record.inline_name = Text(site->name, abi::kMaxNameBytes);
-  }
-  WriteWithId(*process, record, id);
+  const bool is_plain = dynamic_name == nullptr && kind < TRACER_EMIT_ASYNC_BEGIN;
+  if (!is_plain ||
+      !WriteQuickly(
+          {.kind = KindOfSite(kind), .name_id = abi::Load(site->name_id), .args = {args, count}}))
+    EmitAtSite(*site, kind, dynamic_name, id, args, count);
 }
 
 void tracer_set_thread_name(const char* name) {
@@ -293,8 +305,13 @@ uint64_t tracer_blob(tracer_schema schema, const char* name, const void* data, s
   tracer_arg bytes = tracer_arg_text(nullptr, static_cast<const char*>(data), data ? size : 0);
   bytes.type = static_cast<uint32_t>(abi::ArgType::kBytes);
   Record record{.kind = Kind::kBlob, .category = CategoryOf(schema), .args = {&bytes, 1}};
-  NameAtRunTime(*process, record, name);
   Attach(record, payload);
+  // A copy whose address stays here, so that the compiler knows its shape.
+  Record known = record;
+  known.name_id = RecallName(*process, record.category, name);
+  if (record.category != abi::kOverflowCategory && WriteQuickly(known))
+    return tracer_this_thread.cursor->last_tick;
+  NameAtRunTime(*process, record, name);
   const bool has_counter = Write(*process, record) && process->clock == abi::Clock::kCounter;
   return has_counter ? tracer_this_thread.cursor->last_tick : 0;
 }

@@ -26,12 +26,13 @@ static_assert(static_cast<int>(abi::CaptureResult::kFailed) == TRACER_FAILED);
 
 State& StateOf(tracer_capture& capture) { return *reinterpret_cast<State*>(capture.opaque); }
 
-tracer_result Fail(tracer_capture& capture, tracer_result result, const char* message) {
+[[gnu::cold]] tracer_result Fail(tracer_capture& capture, tracer_result result,
+                                 const char* message) {
   CopyLabel(capture.message, message);
   return result;
 }
 
-tracer_result DaemonEnded(tracer_capture& capture) {
+[[gnu::cold]] tracer_result DaemonEnded(tracer_capture& capture) {
   StateOf(capture).socket.Reset();
   return Fail(capture, TRACER_NO_DAEMON, "tracerd ended the capture, or has ended itself");
 }
@@ -65,7 +66,7 @@ bool PassOn(tracer_capture& capture, const char* data, size_t size, int64_t dead
   return true;
 }
 
-tracer_result Wait(tracer_capture& capture, int timeout_ms) {
+[[gnu::cold]] tracer_result Wait(tracer_capture& capture, int timeout_ms) {
   State& state = StateOf(capture);
   const int64_t deadline_ns = ClockNs(CLOCK_MONOTONIC) + int64_t{timeout_ms} * 1'000'000;
   const int socket = state.socket.Get();
@@ -111,8 +112,9 @@ bool IsOpen(tracer_capture* capture) {
   return open;
 }
 
-tracer_result Ask(tracer_capture& capture, abi::MessageType type, abi::CaptureRequest request,
-                  const char* categories, int timeout_ms) {
+[[gnu::cold]] tracer_result Ask(tracer_capture& capture, abi::MessageType type,
+                                abi::CaptureRequest request, const char* categories,
+                                int timeout_ms) {
   if (categories != nullptr && strlen(categories) >= sizeof(request.categories)) {
     return Fail(capture, TRACER_INVALID, "the list of categories is longer than 1,023 bytes");
   }
@@ -135,8 +137,8 @@ tracer_result Ask(tracer_capture& capture, abi::MessageType type, abi::CaptureRe
 using namespace tracer::client;  // NOLINT(google-build-using-namespace): C functions are global
 using tracer::abi::MessageType;
 
-tracer_result tracer_capture_start(tracer_capture* capture, const char* categories,
-                                   uint64_t max_bytes, int timeout_ms) {
+[[gnu::cold]] tracer_result tracer_capture_start(tracer_capture* capture, const char* categories,
+                                                 uint64_t max_bytes, int timeout_ms) {
   if (capture == nullptr) return TRACER_INVALID;
   const KeepErrno keep_errno;
   *capture = {};
@@ -150,14 +152,15 @@ tracer_result tracer_capture_start(tracer_capture* capture, const char* categori
              timeout_ms);
 }
 
-tracer_result tracer_capture_stop(tracer_capture* capture, int timeout_ms) {
+[[gnu::cold]] tracer_result tracer_capture_stop(tracer_capture* capture, int timeout_ms) {
   const KeepErrno keep_errno;
   return IsOpen(capture) ? Ask(*capture, MessageType::kCaptureStop, {}, nullptr, timeout_ms)
                          : TRACER_INVALID;
 }
 
-tracer_result tracer_capture_write(tracer_capture* capture, int fd, tracer_format format,
-                                   const char* categories, int timeout_ms) {
+[[gnu::cold]] tracer_result tracer_capture_write(tracer_capture* capture, int fd,
+                                                 tracer_format format, const char* categories,
+                                                 int timeout_ms) {
   const KeepErrno keep_errno;
   if (!IsOpen(capture)) return TRACER_INVALID;
   State& state = StateOf(*capture);
@@ -169,7 +172,7 @@ tracer_result tracer_capture_write(tracer_capture* capture, int fd, tracer_forma
              categories, timeout_ms);
 }
 
-tracer_result tracer_capture_wait(tracer_capture* capture, int timeout_ms) {
+[[gnu::cold]] tracer_result tracer_capture_wait(tracer_capture* capture, int timeout_ms) {
   const KeepErrno keep_errno;
   return IsOpen(capture) ? Wait(*capture, timeout_ms) : TRACER_INVALID;
 }

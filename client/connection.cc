@@ -39,7 +39,7 @@ bool IsConnected(const Process& process) {
 }
 
 // Returns -1 unless a daemon that this process should believe listens in `dir`.
-int Dial(const abi::RuntimeDirs::Dir& dir, int dir_fd) {
+[[gnu::cold]] int Dial(const abi::RuntimeDirs::Dir& dir, int dir_fd) {
   const int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
   const sockaddr_un address = abi::SocketAddress(dir.path.text, dir_fd, abi::kClientSocket);
   ucred peer{};
@@ -76,7 +76,7 @@ void ForgetLastDaemon(Process& process) {
 
 // Offers the ring over `process.socket`. `ring_is_ours` is false before the first ring and after
 // a fork. Returns whether the process has a ring of its own afterwards.
-bool Offer(Process& process, int dir_fd, bool ring_is_ours) {
+[[gnu::cold]] bool Offer(Process& process, int dir_fd, bool ring_is_ours) {
   abi::Notice notice;
   if (!ReadNotice(dir_fd, notice)) {
     process.socket.Reset();
@@ -110,7 +110,7 @@ bool Offer(Process& process, int dir_fd, bool ring_is_ours) {
   return true;
 }
 
-bool Connect(Process& process, bool ring_is_ours) {
+[[gnu::cold]] bool Connect(Process& process, bool ring_is_ours) {
   process.socket.Reset();
   abi::Store(process.local->next_poll_ns, ClockNs(CLOCK_MONOTONIC_COARSE) + kPollIntervalNs);
   for (size_t i = 0; i < process.runtime_dirs.count && process.socket.Get() < 0; ++i) {
@@ -160,7 +160,7 @@ void PollIfDue(Process& process) {
   if (now >= abi::Load(process.local->next_poll_ns)) Poll(process, now);
 }
 
-int ConnectAgain(Process& process) {
+[[gnu::cold]] int ConnectAgain(Process& process) {
   const Lock lock(process);
   if (InVforkChild(process)) return -1;
   if (!IsConnected(process)) Connect(process, /*ring_is_ours=*/true);

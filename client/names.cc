@@ -99,10 +99,6 @@ uint32_t FindCategory(Process& process, std::string_view name) {
 
 }  // namespace
 
-std::string_view Text(const char* text, size_t limit) {
-  return text == nullptr ? "" : std::string_view(text, strnlen(text, limit));
-}
-
 uint32_t InternName(Process& process, uint32_t category, std::string_view name, NameSource source) {
   uint32_t& bucket = Bucket(process, category, name);
   if (const uint32_t id = Find(process, bucket, category, name); id != 0) return id;

@@ -19,7 +19,7 @@ namespace {
 
 uint32_t copy_id;
 
-Process* FindMapping() {
+[[gnu::cold]] Process* FindMapping() {
   constexpr char kEnding[] = "/memfd:" TRACER_PROCESS_MAPPING " (deleted)";
   const int fd = Open(AT_FDCWD, "/proc/self/maps", O_RDONLY);
   char text[2048];
@@ -41,7 +41,7 @@ Process* FindMapping() {
   return reinterpret_cast<Process*>(found);  // NOLINT(performance-no-int-to-ptr)
 }
 
-Process* CreateMapping() {
+[[gnu::cold]] Process* CreateMapping() {
   void* local = MapWipedOnFork(sizeof(ForkLocal));
   void* gates = Map(nullptr, kGateMappingBytes, MAP_PRIVATE);
   if (local == nullptr || gates == nullptr) return nullptr;

@@ -57,7 +57,7 @@ struct Process {
 
   abi::Policy guess;
   abi::RuntimeDirs runtime_dirs;
-  uint32_t recent_names[1024];  // atomic; ids, by the address that their text came from
+  uint32_t recent_names[4096];  // atomic; ids, by the address that their text came from
   uint32_t name_buckets[65536];
   uint32_t name_chains[abi::kNameIds];
 

@@ -42,43 +42,69 @@ inline size_t MostWords(const Record& record) {
   return std::min(words, kMaxRecordWords);
 }
 
-inline uint64_t* PutBytes(uint64_t* out, const void* bytes, size_t size) {
-  if (size != 0) memcpy(out, bytes, size);
+// Short text is copied in two pieces that overlap, which spares a call.
+[[gnu::always_inline]] inline uint64_t* PutBytes(uint64_t* out, const char* bytes, size_t size) {
+  const auto copy_ends = [=](size_t piece) {
+    memcpy(out, bytes, piece);
+    memcpy(reinterpret_cast<char*>(out) + size - piece, bytes + size - piece, piece);
+  };
+  if (size - 4 < 4) {
+    copy_ends(4);
+  } else if (size - 8 < 8) {
+    copy_ends(8);
+  } else if (size - 16 <= 16) {
+    copy_ends(16);
+  } else if (size - 32 <= 32) {
+    copy_ends(32);
+  } else if (size != 0) {
+    memcpy(out, bytes, size);
+  }
   return out + abi::WordsFor(size);
 }
 
 // Keys are short, and two calls of libc would cost more than this loop.
-inline size_t PutKey(uint64_t* out, const char* key) {
-  size_t size = 0;
-  for (; key != nullptr && size < abi::kMaxKeyBytes && key[size] != '\0'; ++size)
-    reinterpret_cast<char*>(out)[size] = key[size];
-  return size;
+[[gnu::always_inline]] inline size_t PutKey(uint64_t* out, const tracer_arg& arg) {
+  const char* const key = arg.key;
+  if (key == nullptr) return 0;
+  if (const size_t size = arg.size; !HasText(arg) && size - 4 < 12) {
+    PutBytes(out, key, size);
+    return size;
+  }
+  char* const to = reinterpret_cast<char*>(out);
+  for (size_t size = 0; size < abi::kMaxKeyBytes; ++size) {
+    if ((to[size] = key[size]) == '\0') return size;
+  }
+  return abi::kMaxKeyBytes;
 }
 
-// Returns the words that it took. Text is cut so that all keys and numbers always fit.
-[[gnu::always_inline]] inline size_t Encode(const Record& record, uint64_t delta,
-                                            uint64_t* const start) {
+// Returns the words that it took. Arguments' text is cut to `text_room` words in all; with
+// `may_cut` false, it returns 0 instead.
+[[gnu::always_inline]] inline size_t Encode(const Record& record, uint64_t delta, size_t text_room,
+                                            bool may_cut, uint64_t* const start) {
   uint64_t* out = start + 2;
   for (size_t at = 0; at < record.payload_bytes; at += 8)
     memcpy(out++, static_cast<const char*>(record.payload) + at, 8);
   out = PutBytes(out, record.inline_name.data(), record.inline_name.size());
-  size_t text_room = (kMaxRecordWords - MostWordsWithoutText(record)) * 8;
   uint64_t arg_count = 0;
   for (const tracer_arg& arg : KeptArgs(record)) {
-    if (arg.type == TRACER_TYPE_NONE || arg.type > static_cast<uint32_t>(abi::ArgType::kBytes))
-      continue;
-    uint64_t* const header = out++;
+    const uint64_t type = arg.type;
+    uint64_t* const header = out;
     uint64_t size = 8;
-    if (HasText(arg)) {
-      size = std::min({size_t{arg.size}, abi::kMaxValueBytes, text_room});
-      text_room -= abi::WordsFor(size) * 8;
-      out = PutBytes(out, arg.value.text, size);
+    if (type - 1 < TRACER_TYPE_STRING - 1) [[likely]] {
+      out[1] = arg.value.bits;
+      out += 2;
+    } else if (type == TRACER_TYPE_NONE || type > static_cast<uint32_t>(abi::ArgType::kBytes)) {
+      continue;
     } else {
-      *out++ = arg.value.bits;
+      size = std::min(size_t{arg.size}, abi::kMaxValueBytes);
+      if (size > text_room * 8 && !may_cut) return 0;
+      size = std::min(size, text_room * 8);
+      text_room -= abi::WordsFor(size);
+      out = PutBytes(out + 1, arg.value.text, size);
     }
-    const size_t key_size = PutKey(out, arg.key);
+    const size_t key_size = PutKey(out, arg);
     out += abi::WordsFor(key_size);
-    *header = size << 16 | key_size << 8 | arg.type;  // an ArgHeader
+    *header = size << 16 | key_size << 8 | type;  // an ArgHeader
     ++arg_count;
   }
   const size_t words = out - start;

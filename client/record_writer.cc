@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
-#include "client/abi/test_point.h"
 #include "client/chunks.h"
 #include "client/connection.h"
 #include "client/drops.h"
-#include "client/record_encoding.h"
+#include "client/quick_writer.h"
 #include "client/ring_memory.h"
 
 namespace tracer::client {
@@ -27,14 +26,11 @@ Writer* CurrentWriter(Process& process) {
 }
 
 void Append(tracer_cursor& cursor, const Record& record, uint64_t tick) {
-  const size_t words = Encode(record, tick - cursor.last_tick, cursor.chunk + cursor.used);
-  TRACER_TEST_POINT("record_written");
-  abi::Store(*cursor.chunk, cursor.used + words);
-  cursor.used += words;
-  cursor.last_tick = tick;
-  // The daemon's core last had these lines. A caller's next locked instruction would wait for them.
-  for (const size_t ahead : {48, 56})
-    __builtin_prefetch(cursor.chunk + cursor.used + ahead, /*for writing*/ 1);
+  const size_t text_room = kMaxRecordWords - MostWordsWithoutText(record);
+  Publish(cursor,
+          Encode(record, tick - cursor.last_tick, text_room, /*may_cut=*/true,
+                 cursor.chunk + cursor.used),
+          tick);
 }
 
 // Makes room for `words` at `tick`, after the records that must come before them.
@@ -73,14 +69,7 @@ void Append(tracer_cursor& cursor, const Record& record, uint64_t tick) {
   return true;
 }
 
-}  // namespace
-
-uint64_t Now(const Process& process) {
-  return UsesCounter(process) ? tracer_abi_ticks()
-                              : ClockNs(CLOCK_MONOTONIC_RAW) - process.time_namespace_offset_ns;
-}
-
-bool Write(Process& process, Record& record) {
+[[gnu::noinline]] bool WriteSlowly(Process& process, const Record& record) {
   Writer* writer = record.category == abi::kOverflowCategory ? nullptr : CurrentWriter(process);
   if (writer == nullptr) {
     CountDrop(process, record, 0);
@@ -94,7 +83,6 @@ bool Write(Process& process, Record& record) {
   cursor.busy = tracer_abi_stack_pointer();
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
 
-  if (record.name_id == 0) record.name_id = process.ring().control->category_names[record.category];
   const size_t words = MostWords(record);
   const bool at_limit = cursor.used >= cursor.limit || cursor.used + words > abi::kChunkWords;
   if (at_limit) PollIfDue(process);
@@ -109,6 +97,19 @@ bool Write(Process& process, Record& record) {
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
   cursor.busy = 0;
   return fits;
+}
+
+}  // namespace
+
+uint64_t Now(const Process& process) {
+  return UsesCounter(process) ? tracer_abi_ticks()
+                              : ClockNs(CLOCK_MONOTONIC_RAW) - process.time_namespace_offset_ns;
+}
+
+bool Write(Process& process, Record& record) {
+  if (record.name_id == 0) record.name_id = process.ring().control->category_names[record.category];
+  return (record.category != abi::kOverflowCategory && WriteQuickly(record)) ||
+         WriteSlowly(process, record);
 }
 
 void SetThreadName(Process& process, const char* name) {

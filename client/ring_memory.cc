@@ -23,7 +23,7 @@ void CopyNames(const Process& process, const abi::RingControl& from, abi::RingCo
 
 }  // namespace
 
-void ReadEnvironment(Process& process) {
+[[gnu::cold]] void ReadEnvironment(Process& process) {
   const char* size = getenv(abi::kRingSizeVariable);
   const int64_t bytes = size == nullptr ? -1 : abi::ParseBytes(size);
   process.chunk_count =
@@ -36,7 +36,7 @@ void ReadEnvironment(Process& process) {
   process.runtime_dirs.ReadEnvironment();
 }
 
-bool ReplaceRing(Process& process, bool shared) {
+[[gnu::cold]] bool ReplaceRing(Process& process, bool shared) {
   const size_t bytes = abi::RingBytes(process.chunk_count);
   const int sharing = shared ? MAP_SHARED : MAP_PRIVATE;
   KeptFd file{};

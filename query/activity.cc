@@ -54,35 +54,66 @@ bool Touches(const Lanes& lanes, const storage::BlockRef& ref) {
   return false;
 }
 
+// Follows one lane through a thread's stretches, adding to sums by name.
+class LaneFollower {
+ public:
+  LaneFollower(std::span<const Piece> pieces, __int128* sums) : pieces_(pieces), sums_(sums) {}
+
+  void Add(uint32_t name, int64_t from_ns, int64_t to_ns) {
+    while (to_ns > until_ns_) [[unlikely]] {
+        if (from_ns < until_ns_) sums_[name] += __int128{until_ns_ - from_ns} * weight_;
+        from_ns = std::max(from_ns, until_ns_);
+        Step();
+      }
+    sums_[name] += __int128{to_ns - from_ns} * weight_;
+  }
+
+ private:
+  // To the next piece, or to the time before it, which has no weight.
+  void Step() {
+    const bool is_between = pieces_.empty() || until_ns_ < pieces_.front().from_ns;
+    weight_ = is_between ? 0 : pieces_.front().weight;
+    until_ns_ = pieces_.empty() ? INT64_MAX
+                : is_between    ? pieces_.front().from_ns
+                                : pieces_.front().to_ns;
+    pieces_ = pieces_.subspan(is_between ? 0 : 1);
+  }
+
+  std::span<const Piece> pieces_;
+  __int128* sums_;
+  int64_t until_ns_ = INT64_MIN;
+  int64_t weight_ = 0;
+};
+
 void AddBlock(Reading& reading, Cursor& cursor, const Lanes& lanes, std::mutex& mutex) {
-  absl::flat_hash_map<std::pair<Activities*, uint32_t>, __int128> shares;
-  std::vector<std::span<const Piece>> ahead;
+  const std::vector<storage::Name>& names = cursor.block.head.names;
+  absl::flat_hash_map<Activities*, std::vector<__int128>> shares;
+  std::vector<LaneFollower> followers;
   const auto enter = [&](const storage::Thread& thread) {
-    ahead.clear();
+    followers.clear();
     const auto found = lanes.find({cursor.ref->summary.stream, thread.tid});
     if (found == lanes.end()) return;
-    for (const Lane& lane : found->second) ahead.push_back(EndingAfter(lane, thread.last_ns));
+    for (const Lane& lane : found->second) {
+      std::vector<__int128>& sums =
+          shares.try_emplace(lane.front().into, names.size()).first->second;
+      followers.emplace_back(EndingAfter(lane, thread.last_ns), sums.data());
+    }
   };
-  ForEachStretch(
-      reading, cursor, /*to_the_end=*/true, enter,
-      [&](Stack stack, int64_t from_ns, int64_t to_ns) {
-        while (!stack.empty() && cursor.selected[stack.back().name] == 0)
-          stack = stack.first(stack.size() - 1);
-        if (stack.empty()) return;
-        for (auto& pieces : ahead) {
-          for (; !pieces.empty() && pieces.front().from_ns < to_ns; pieces = pieces.subspan(1)) {
-            const Piece& piece = pieces.front();
-            const int64_t ns = std::min(to_ns, piece.to_ns) - std::max(from_ns, piece.from_ns);
-            if (ns > 0) shares[{piece.into, stack.back().name}] += __int128{ns} * piece.weight;
-            if (piece.to_ns > to_ns) break;
-          }
-        }
-      });
+  const uint8_t* const selected = cursor.selected.data();
+  ForEachStretch(reading, cursor, /*to_the_end=*/true, enter,
+                 [&followers, selected](Stack stack, int64_t from_ns, int64_t to_ns) {
+                   const storage::StackedSpan* const span = NewestSelected(stack, selected);
+                   if (span == nullptr) return;
+                   for (LaneFollower& follower : followers)
+                     follower.Add(span->name, from_ns, to_ns);
+                 });
   const std::lock_guard lock(mutex);
-  for (const auto& [key, ns] : shares) {
-    const storage::Name& name = cursor.block.head.names[key.second];
-    (*key.first)[{v1::Activity::SPAN, name.category, name.name}] += ns;
-    (*key.first)[{v1::Activity::NO_SPAN, "", ""}] -= ns;
+  for (const auto& [into, sums] : shares) {
+    for (size_t name = 0; name < sums.size(); ++name) {
+      if (sums[name] == 0) continue;
+      (*into)[{v1::Activity::SPAN, names[name].category, names[name].name}] += sums[name];
+      (*into)[{v1::Activity::NO_SPAN, "", ""}] -= sums[name];
+    }
   }
 }
 

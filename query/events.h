@@ -153,8 +153,9 @@ void ForEachEvent(Reading& reading, Cursor& cursor, auto visit) {
     void StartRun(const storage::Run& run, std::span<storage::StackedSpan> /*stack*/) {
       thread = &run.start;
     }
+    bool Wants(uint32_t name) const { return selected[name] != 0; }
     void Close(const storage::Step& step, const storage::StackedSpan& span) {
-      if (selected[span.name] == 0 || !window.Overlaps(span.begin_ns, step.ns)) return;
+      if (!window.Overlaps(span.begin_ns, step.ns)) return;
       const uint16_t flags = step.op == storage::kAbandon ? Event::kUnfinished : 0;
       // One more than kInherited is 0.
       visit(Event{v1::Event::SPAN, flags, span.name, thread->tid, span.op_index + 1, span.begin_ns,
@@ -162,7 +163,7 @@ void ForEachEvent(Reading& reading, Cursor& cursor, auto visit) {
                   &thread->name});
     }
     void Point(const storage::Step& step) {
-      if (selected[step.operand] == 0 || !window.Contains(step.ns)) return;
+      if (!window.Contains(step.ns)) return;
       Event event{v1::Event::INSTANT, 0,  step.operand, thread->tid, step.index + 1, step.ns, 0,
                   step.args,          {}, &thread->name};
       if (step.op == storage::kCounter) event.kind = v1::Event::COUNTER;

@@ -46,43 +46,43 @@ std::vector<Visit> Plan(const Reading& reading) {
 struct Batch {
   Origin origin;
   std::vector<Event> events;
+  std::vector<uint32_t> sorted;
   size_t next = 0;
 
-  const Event& front() const { return events[next]; }
+  const Event& front() const { return events[sorted[next]]; }
 };
 
 // Outer spans come before the inner ones that start with them.
 auto SortKey(const Event& event) { return std::tuple(event.ts_ns, event.order, -event.dur_ns); }
 
-void Sort(Batch& batch) {
+void Sort(Batch& batch, size_t op_count) {
   // Threads' events are first laid out by the place of their begins, which nearly sorts them.
-  std::vector<uint32_t> sorted;
+  std::vector<uint32_t>& sorted = batch.sorted;
   sorted.reserve(batch.events.size());
   const std::vector<Event>& events = batch.events;
-  std::vector<uint32_t> by_order;
+  std::vector<uint32_t> by_order(op_count);
   for (uint32_t i = 0; i < events.size(); ++i) {
     const uint32_t order = events[i].order;
     if (order == 0 || order == ~0U) {
       sorted.push_back(i);
     } else {
-      by_order.resize(std::max<size_t>(by_order.size(), order));
       by_order[order - 1] = i + 1;
     }
   }
   const auto key = [&events](uint32_t index) { return SortKey(events[index]); };
   std::ranges::stable_sort(sorted, {}, key);
   const auto middle = std::ssize(sorted);
+  // With no branch, since begins and ends alternate at random.
+  size_t count = 0;
   for (const uint32_t entry : by_order) {
-    if (entry != 0) sorted.push_back(entry - 1);
+    by_order[count] = entry - 1;
+    count += entry != 0 ? 1 : 0;
   }
+  sorted.insert(sorted.end(), by_order.begin(), by_order.begin() + count);
   if (!std::ranges::is_sorted(sorted.begin() + middle, sorted.end(), {}, key)) {
     std::ranges::stable_sort(sorted.begin() + middle, sorted.end(), {}, key);
   }
   std::ranges::inplace_merge(sorted, sorted.begin() + middle, {}, key);
-  std::vector<Event> in_order;
-  in_order.reserve(sorted.size());
-  for (const uint32_t index : sorted) in_order.push_back(events[index]);
-  batch.events = std::move(in_order);
 }
 
 // Fills `batch` from the loaded block, which it takes.
@@ -95,7 +95,7 @@ void Fill(Reading& reading, Cursor& cursor, const Visit& visit, const EventFilte
   ForEachEvent(reading, cursor, [&](const Event& event) {
     if (visit.starts.Contains(event.ts_ns) && wanted(event)) batch.events.push_back(event);
   });
-  Sort(batch);
+  Sort(batch, cursor.block.columns.symbols.size());
   batch.origin.block = std::move(cursor.block);
   cursor.block = {};
   cursor.block.columns.symbols.swap(batch.origin.block.columns.symbols);
@@ -152,6 +152,11 @@ absl::Status ScanInOrder(Reading& reading, const FilterMaker& make_filter,
     }
     std::ranges::pop_heap(heap, comes_later);
     Batch& batch = *heap.back();
+    // Another core made the events.
+    const Event& later =
+        batch.events[batch.sorted[std::min(batch.next + 16, batch.sorted.size() - 1)]];
+    __builtin_prefetch(&later);
+    __builtin_prefetch(&later.device);
     const absl::Status status = visit(batch.origin, batch.front());
     if (!status.ok()) return absl::IsOutOfRange(status) ? absl::OkStatus() : status;
     if (++batch.next == batch.events.size()) {

@@ -6,6 +6,7 @@
 #include "query/late_launches.h"
 #include "query/nested_spans.h"
 #include "query/responses.h"
+#include "query/stretches.h"
 
 namespace tracer::query {
 namespace {
@@ -82,12 +83,8 @@ class BlockTotals : public storage::ReplayVisitor {
 
   void Advance(const Step& step, std::span<StackedSpan> stack) {
     const int64_t now_ns = window_.Clip(step.ns);
-    for (size_t depth = stack.size(); depth-- > 0;) {
-      if (cursor_.selected[stack[depth].name] != 0) [[likely]] {
-        stack[depth].scratch += now_ns - last_ns_;
-        break;
-      }
-    }
+    if (StackedSpan* span = NewestSelected(stack, cursor_.selected.data()))
+      span->scratch += now_ns - last_ns_;
     last_ns_ = now_ns;
   }
 

@@ -8,6 +8,15 @@ namespace tracer::query {
 
 using Stack = std::span<storage::StackedSpan>;
 
+// Null if there is none. `selected` is by name.
+inline storage::StackedSpan* NewestSelected(Stack stack, const uint8_t* selected) {
+  for (size_t depth = stack.size(); depth-- > 0;) {
+    if (selected[stack[depth].name] != 0) [[likely]]
+      return &stack[depth];
+  }
+  return nullptr;
+}
+
 // Calls `enter(thread)`, and then `visit(stack, from_ns, to_ns)` for that thread's stretches in
 // order. They are clipped to the window, and none is empty or has an empty stack. `to_the_end`
 // includes the time after a thread's last record, for as long as its process was seen.

@@ -3,6 +3,8 @@
 #ifndef STORAGE_BLOCK_H_
 #define STORAGE_BLOCK_H_
 
+#include <algorithm>
+#include <cmath>
 #include <compare>
 #include <cstdint>
 #include <string>
@@ -113,7 +115,13 @@ struct Device {
   bool provisional;
   int64_t hindsight_error_ns;  // for the kHindsightNs before the block's end
 
-  int64_t ToNs(uint64_t at) const;
+  int64_t ToNs(uint64_t at) const {
+    constexpr auto kLimit = static_cast<double>(kMaxTimeNs);
+    double offset = static_cast<double>(static_cast<int64_t>(at - tick)) * ns_per_tick;
+    offset = offset > -kLimit ? std::min(offset, kLimit) : -kLimit;  // NaN too
+    return std::clamp(ns + static_cast<int64_t>(offset + std::copysign(0.5, offset)), -kMaxTimeNs,
+                      kMaxTimeNs);
+  }
 
   void Fields(auto& io) {
     io(name, index, tick, Time(ns), ns_per_tick, drift, error_ns, provisional, hindsight_error_ns);

@@ -42,6 +42,7 @@ class BlockEncoder {
 
   std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context_;
   std::string frame_;
+  std::string fields_;
   std::string plain_;
   std::string packed_;
 };

@@ -150,9 +150,9 @@ void BlockEncoder::AppendSection(std::string_view bytes, Search search) {
 }
 
 void BlockEncoder::AppendStruct(const auto& object) {
-  std::string plain;
-  ByteWriter{plain}(object);
-  AppendSection(plain, kElsewhere);
+  fields_.clear();
+  ByteWriter{fields_}(object);
+  AppendSection(fields_, kElsewhere);
 }
 
 void BlockEncoder::AppendColumn(const Column& values) {

@@ -13,6 +13,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace tracer::storage {
@@ -42,25 +43,46 @@ constexpr uint64_t UnZigZag(uint64_t value) { return value >> 1 ^ (0 - (value & 
 template <typename T>
 concept Whole = std::integral<T> || std::is_enum_v<T>;
 
+// Appends to `out`, which is whole once the writer is gone.
 class ByteWriter {
  public:
   explicit ByteWriter(std::string& out) : out_(out) {}
+  ByteWriter(const ByteWriter&) = delete;
+  ~ByteWriter() { Flush(); }
 
-  void operator()(const auto&... fields) { (Put(fields), ...); }
+  [[gnu::always_inline]] void operator()(const auto&... fields) { (Put(fields), ...); }
 
  private:
+  static constexpr size_t kLongestVarint = 10;
+
+  void Flush() { out_.append(buffer_, std::exchange(used_, 0)); }
+
   template <Whole T>
-  void Put(T value) {
-    const auto bits = static_cast<uint64_t>(value);
-    AppendVarint(out_, std::is_signed_v<T> ? ZigZag(bits) : bits);
+  [[gnu::always_inline]] void Put(T value) {
+    auto bits = static_cast<uint64_t>(value);
+    if (std::is_signed_v<T>) bits = ZigZag(bits);
+    if (used_ > sizeof(buffer_) - kLongestVarint) [[unlikely]]
+      Flush();
+    size_t at = used_;
+    for (; bits >= 0x80; bits >>= 7) buffer_[at++] = static_cast<char>(bits | 0x80);
+    buffer_[at] = static_cast<char>(bits);
+    used_ = at + 1;
   }
-  void Put(double value) { out_.append(reinterpret_cast<const char*>(&value), sizeof(value)); }
+  void PutBytes(std::string_view bytes) {
+    if (bytes.size() > sizeof(buffer_) - used_) [[unlikely]] {
+      Flush();
+      out_ += bytes;
+    } else {
+      used_ += bytes.copy(buffer_ + used_, bytes.size());
+    }
+  }
+  void Put(double value) { PutBytes({reinterpret_cast<const char*>(&value), sizeof(value)}); }
   void Put(std::string_view text) {
     Put(text.size());
-    out_ += text;
+    PutBytes(text);
   }
   template <typename T>
-  void Put(InSeries<T> field) {
+  [[gnu::always_inline]] void Put(InSeries<T> field) {
     const auto value = static_cast<uint64_t>(field.value);
     Put(ZigZag(value - previous_[field.series]));
     previous_[field.series] = value;
@@ -71,12 +93,14 @@ class ByteWriter {
     for (const T& item : items) Put(item);
   }
   template <typename T>
-  requires requires(T t, ByteWriter w) { t.Fields(w); }
+  requires requires(T t, ByteWriter& w) { t.Fields(w); }
   void Put(const T& object) {
     const_cast<T&>(object).Fields(*this);  // one list of fields serves both ways; this only reads
   }
 
   std::string& out_;
+  size_t used_ = 0;
+  char buffer_[1024];
   uint64_t previous_[kSeriesCount] = {};
 };
 

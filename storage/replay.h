@@ -35,6 +35,8 @@ struct ReplayVisitor {
   void StartRun(const Run& /*run*/, std::span<StackedSpan> /*stack*/) {}
   // Before every operation takes effect.
   void Advance(const Step& /*step*/, std::span<StackedSpan> /*stack*/) {}
+  // Whether to call the next two for a span or a point of this name.
+  bool Wants(uint32_t /*name*/) const { return true; }
   // For kEnd and kAbandon.
   void Close(const Step& /*step*/, const StackedSpan& /*span*/) {}
   // For the operations that leave the stack alone.
@@ -42,7 +44,8 @@ struct ReplayVisitor {
   void FinishRun(std::span<StackedSpan> /*stack*/) {}
 };
 
-// Keeps its stack between blocks. Not thread-safe.
+// Whether the next operation begins or ends is as good as random, so only a visitor's Close() and
+// Point() cost a branch on it. Keeps its stack between blocks. Not thread-safe.
 class Replayer {
  public:
   // Returns false, partway, at a symbol that makes no sense.
@@ -51,8 +54,10 @@ class Replayer {
     const TimeBase time = block.head.time;
     const uint32_t* const symbols = block.columns.symbols.data();
     const uint32_t* const deltas = block.columns.deltas.data();
-    const size_t name_count = block.head.names.size();
-    StackedSpan* const bottom = stack_.get();
+    const auto names = static_cast<uint32_t>(block.head.names.size());
+    // By operation. An end's operand is nearly always 0.
+    const uint32_t operand_limits[8] = {names, 1, names, names, names, names, 1, 0};
+    StackedSpan* const bottom = stack_.get() + 1;
     ByteReader args(block.columns.args);
     uint32_t index = 0;
     for (const Run& run : block.head.runs) {
@@ -67,23 +72,23 @@ class Replayer {
         Step step{SymbolOp(symbol), SymbolOperand(symbol), index, time.ToNs(tick += deltas[index])};
         if ((symbol & kHasArgs) != 0) [[unlikely]]
           step.args = NextArgs(args);
-        if (step.op == kEnd || step.op == kAbandon) {
-          if (step.operand >= top - bottom) return false;
+        const bool begins = step.op == kBegin;
+        const bool ends = ((1 << kEnd | 1 << kAbandon) >> step.op & 1) != 0;
+        StackedSpan* const next_top = top + begins - ends;
+        if (step.operand >= operand_limits[step.op] || next_top < bottom ||
+            next_top > bottom + kMaxDepth) [[unlikely]] {
+          if (!ends || step.operand >= top - bottom) return false;
           visitor.Advance(step, {bottom, top});
-          StackedSpan* const span = --top - step.operand;
-          visitor.Close(step, *span);
-          if (span != top) [[unlikely]]
-            std::copy(span + 1, top + 1, span);
-        } else if (step.operand >= name_count || step.op > kAbandon) [[unlikely]] {
-          return false;
-        } else if (step.op == kBegin) {
-          if (top == bottom + kMaxDepth) return false;
-          visitor.Advance(step, {bottom, top});
-          *top++ = {step.operand, index, step.ns, step.args};
+          StackedSpan* const span = next_top - step.operand;
+          if (visitor.Wants(span->name)) visitor.Close(step, *span);
+          std::copy(span + 1, top, span);
         } else {
           visitor.Advance(step, {bottom, top});
-          visitor.Point(step);
+          *top = {step.operand, index, step.ns, step.args};
+          if (static_cast<int>(visitor.Wants(top[-ends].name)) > static_cast<int>(begins))
+            ends ? visitor.Close(step, top[-1]) : visitor.Point(step);
         }
+        top = next_top;
       }
       visitor.FinishRun({bottom, top});
     }
@@ -97,7 +102,8 @@ class Replayer {
     return args;
   }
 
-  std::unique_ptr<StackedSpan[]> stack_ = std::make_unique<StackedSpan[]>(kMaxDepth);
+  // With a spare place at each end.
+  std::unique_ptr<StackedSpan[]> stack_ = std::make_unique<StackedSpan[]>(kMaxDepth + 2);
 };
 
 }  // namespace tracer::storage

@@ -3,7 +3,13 @@
 Other workspaces load this with //client, so it must not load from @system.
 """
 
-WARNINGS = ["-Wall", "-Wextra", "-Wno-missing-field-initializers"] + select({
+_COPTS = [
+    "-Wall",
+    "-Wextra",
+    "-Wno-missing-field-initializers",
+    # Under -fPIC, gcc would otherwise inline no function that another file can call.
+    "-fno-semantic-interposition",
+] + select({
     "//tools:in_own_workspace": ["-Werror"],
     "//conditions:default": [],
 })
@@ -17,7 +23,7 @@ def tracer_library(name, copts = [], test_points = False, **attrs):
     """A library. With `test_points`, its TRACER_TEST_POINTs work outside release builds."""
     native.cc_library(
         name = name,
-        copts = WARNINGS + copts,
+        copts = _COPTS + copts,
         local_defines = _TEST_POINTS if test_points else [],
         linkstatic = True,
         **attrs
@@ -26,7 +32,7 @@ def tracer_library(name, copts = [], test_points = False, **attrs):
 def tracer_binary(name, copts = [], linkopts = [], **attrs):
     native.cc_binary(
         name = name,
-        copts = WARNINGS + copts,
+        copts = _COPTS + copts,
         linkopts = ["-Wl,--as-needed"] + linkopts,
         **attrs
     )
@@ -35,7 +41,7 @@ def tracer_test(name, deps = [], copts = [], **attrs):
     native.cc_test(
         name = name,
         # Tests are mostly macros, which are slow to optimise and gain nothing from it.
-        copts = WARNINGS + ["-O0", "-U_FORTIFY_SOURCE"] + copts,
+        copts = _COPTS + ["-O0", "-U_FORTIFY_SOURCE"] + copts,
         deps = deps + ["@system//:gtest"],
         **attrs
     )

@@ -19,7 +19,7 @@ inline const char* SkipBlanks(const char* text) { return text + strspn(text, " \
 
 // Reads "4096", "512m", "1.5 GiB" or "2GB", in any letter case. A bare letter or an "i" means
 // powers of 1024; "kB", "MB" and so on mean powers of 1000. Returns -1 for anything else.
-inline int64_t ParseBytes(const char* text) {
+[[gnu::cold]] inline int64_t ParseBytes(const char* text) {
   text = SkipBlanks(text);
   if (!IsDigit(text[*text == '.' ? 1 : 0])) return -1;
   double number = 0;

@@ -76,7 +76,7 @@ struct RuntimeDirs {
   size_t count;
 
   // Requires a zeroed object.
-  void ReadEnvironment() {
+  [[gnu::cold]] void ReadEnvironment() {
     const char* chosen = secure_getenv(kRuntimeDirVariable);
     if (chosen != nullptr && chosen[0] != '\0') {
       Add(false).Add(chosen);
@@ -102,7 +102,7 @@ struct RuntimeDirs {
 
 // The address of the socket `name` in `dir`, which is open as `dir_fd`. An address holds 107
 // bytes, so a longer path goes through the descriptor, which must then stay open while it is used.
-inline sockaddr_un SocketAddress(const char* dir, int dir_fd, const char* name) {
+[[gnu::cold]] inline sockaddr_un SocketAddress(const char* dir, int dir_fd, const char* name) {
   FixedPath<sizeof(sockaddr_un::sun_path)> path{};
   if (path.Add(dir).Add("/").Add(name).text[0] == '\0') {
     path = {};

@@ -14,7 +14,7 @@ void AsyncSpans::Restore(const storage::Block& previous, const State& state, Car
   }
 }
 
-void AsyncSpans::Add(bool is_end, abi::AsyncPayload key, FreeSpan span) {
+void AsyncSpans::Add(bool is_end, abi::AsyncPayload key, FreeSpan&& span) {
   span.end_ns = span.recorded_ns = span.begin_ns;
   halves_.push_back({is_end, true, key, std::move(span)});
 }
@@ -27,7 +27,9 @@ void AsyncSpans::Abandon(Half& begin, int64_t now_ns) {
 
 AsyncSpans::State AsyncSpans::Finish(size_t most_open) {
   storage::Block::Rows& rows = draft_.block.rows;
-  std::ranges::stable_sort(halves_, {}, [](const Half& half) { return half.span.begin_ns; });
+  const auto time_of = [](const Half& half) { return half.span.begin_ns; };
+  if (!std::ranges::is_sorted(halves_, {}, time_of)) std::ranges::stable_sort(halves_, {}, time_of);
+  rows.spans.reserve(rows.spans.size() + halves_.size() / 2);
   absl::flat_hash_map<std::pair<uint32_t, uint64_t>, Half*> open;
   int64_t now_ns = 0;
   for (Half& half : halves_) {

@@ -29,7 +29,7 @@ class AsyncSpans {
   void Restore(const storage::Block& previous, const State& state, Carrier& carrier);
 
   // In any order. The half's time is `span.begin_ns`.
-  void Add(bool is_end, abi::AsyncPayload key, storage::FreeSpan span);
+  void Add(bool is_end, abi::AsyncPayload key, storage::FreeSpan&& span);
 
   // Adds the finished spans to the draft, and the newest `most_open` of the rest to its `open`.
   State Finish(size_t most_open);

@@ -35,6 +35,7 @@ BlockBuilder::BlockBuilder(const Ring& ring, const storage::Selection& selection
   async_.Restore(previous, state.async, carrier);
   launches_.Restore(previous, state.launches, carrier);
   devices_.Restore(state.devices);
+  carried_ = previous.open.launches.size() + previous.open.spans.size();
 }
 
 absl::Status BlockBuilder::Add(Slice slice, uint64_t latest_tick, LongRecord& scratch) {
@@ -65,7 +66,9 @@ absl::Status BlockBuilder::Add(Slice slice, uint64_t latest_tick, LongRecord& sc
   for (uint32_t word = slice.begin; word < slice.end; word += 8)
     __builtin_prefetch(slice.chunk + word);
   while (slice.begin < slice.end) {
-    if ((ReadWord(slice.chunk + slice.begin) & abi::kLongBit) == 0) {
+    const uint64_t* const next = slice.chunk + slice.begin;
+    if (slice.end - slice.begin > 1 &&
+        ((ReadWord(next) | ReadWord(next + 1)) & abi::kLongBit) == 0) {
       spans.TakeSimple(slice, names_.known(), latest_tick);
       if (slice.begin == slice.end) break;
     }
@@ -138,10 +141,12 @@ absl::Status BlockBuilder::AddLong(LongRecord& record, RingNames::Entry name, ui
       spans.End(name, tick, record.args());
       break;
     case Kind::kBlob:
-      if (const auto schema = ring_.Name(record.payload<abi::BlobPayload>().schema)) {
-        record.ExpandBlob(schema->name);
-        words_ += record.args().size() / 8;
+      if (const uint32_t wanted = record.payload<abi::BlobPayload>().schema; wanted != schema_id_) {
+        schema_ = ring_.Name(wanted).value_or(storage::Name()).name;
+        schema_id_ = wanted;
       }
+      record.ExpandBlob(schema_);
+      words_ += record.args().size() / 8;
       [[fallthrough]];
     case Kind::kInstant:
       spans.Point(Op::kInstant, name.name, tick, record.args());
@@ -156,6 +161,7 @@ absl::Status BlockBuilder::AddLong(LongRecord& record, RingNames::Entry name, ui
     case Kind::kAsyncEnd:
       async_.Add(record.kind() == Kind::kAsyncEnd, record.payload<abi::AsyncPayload>(),
                  {.name = name.name, .tid = spans.tid(), .begin_ns = ns, .args = record.args()});
+      ++rows_;
       break;
     case Kind::kSpanAt:
       AddTimedSpan(record, name.name, tick);
@@ -163,8 +169,8 @@ absl::Status BlockBuilder::AddLong(LongRecord& record, RingNames::Entry name, ui
     case Kind::kLaunch:
       storage::AppendArg(record.args(), {storage::Arg::kLaunchId, "", id});
       spans.Begin(name, tick, record.args());
-      launches_.Add(
-          {id, spans.Path(), spans.tid(), draft_.block.head.time.ToNs(spans.last_tick())});
+      launches_.Add(name.category, {id, spans.Path(), spans.tid(),
+                                    draft_.block.head.time.ToNs(spans.last_tick())});
       break;
     case Kind::kCancel:
       launches_.Cancel(name.category, id);
@@ -199,7 +205,8 @@ void BlockBuilder::AddTimedSpan(LongRecord& record, uint32_t name, uint64_t tick
   const int64_t begin_ns = time.ToNs(span.begin_tick);
   if (span.is_launch != 0) {
     storage::AppendArg(record.args(), {storage::Arg::kLaunchId, "", span.launch_id});
-    launches_.Add({span.launch_id, draft_.Path(0, name), span.tid, begin_ns});
+    launches_.Add(draft_.CategoryOf(name),
+                  {span.launch_id, draft_.Path(0, name), span.tid, begin_ns});
   }
   draft_.block.rows.spans.push_back({storage::FreeSpan::kTimed, name, span.tid, begin_ns,
                                      time.ToNs(span.end_tick), ns, record.args()});
@@ -210,31 +217,33 @@ absl::Status BlockBuilder::AddDeviceRecord(LongRecord& record, uint32_t name, in
   const bool is_sample = record.kind() == Kind::kClockSample;
   const auto sample = record.payload<abi::ClockSamplePayload>();
   const auto work = record.payload<abi::CompletionPayload>();
-  const std::optional<uint32_t> device = devices_.Find(is_sample ? sample.device : work.device);
-  if (!device) return absl::DataLossError("a record names a device that was never registered");
+  const uint32_t device = devices_.Find(is_sample ? sample.device : work.device);
+  if (device == Devices::kNone)
+    return absl::DataLossError("a record names a device that was never registered");
   if (is_sample) {
     const int64_t before_ns = block.head.time.ToNsClamped(sample.host_before);
     const int64_t after_ns = std::min(block.head.time.ToNsClamped(sample.host_after), ns);
     // tracer_now() may have read another clock before the process joined the daemon.
     if (sample.host_before >= first_tick_) {
-      devices_.AddSample(*device, {before_ns, sample.device_tick, after_ns});
+      devices_.AddSample(device, {before_ns, sample.device_tick, after_ns});
     }
-    block.rows.notes.push_back({Note::kClockSample, block.head.devices[*device].name, ns,
+    block.rows.notes.push_back({Note::kClockSample, block.head.devices[device].name, ns,
                                 sample.device_tick, static_cast<uint64_t>(after_ns - before_ns)});
   } else {
-    block.rows.device_events.push_back({name,
-                                        *device,
-                                        work.queue,
-                                        static_cast<uint8_t>(work.work),
-                                        0,
-                                        work.status,
-                                        {work.id, 0, 0, ns},
-                                        ns,
-                                        work.queued,
-                                        work.submitted,
-                                        work.start,
-                                        work.end,
-                                        record.args()});
+    storage::DeviceEvent& event = block.rows.device_events.emplace_back();
+    event.name = name;
+    event.device = device;
+    event.queue = work.queue;
+    event.work = static_cast<uint8_t>(work.work);
+    event.status = work.status;
+    event.launch.id = work.id;
+    event.launch.ns = event.recorded_ns = ns;
+    event.queued_tick = work.queued;
+    event.submitted_tick = work.submitted;
+    event.start_tick = work.start;
+    event.end_tick = work.end;
+    if (!record.args().empty()) event.args = record.args();
+    ++rows_;
   }
   return absl::OkStatus();
 }

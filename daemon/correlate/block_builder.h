@@ -58,8 +58,12 @@ class BlockBuilder {
   // For when records may be missing with no gap record to say so.
   void AbandonOpenSpans();
 
-  // Roughly the memory that the block takes, in words.
-  size_t weight() const { return words_ + draft_.name_bytes() / 8; }
+  // Roughly the memory that the block takes, in words. Rows count only once they outnumber those
+  // that were carried in, or carrying would cost more than the block itself.
+  size_t weight() const {
+    constexpr size_t kRowWords = 32;
+    return words_ + draft_.name_bytes() / 8 + (rows_ - std::min(rows_, carried_)) * kRowWords;
+  }
 
   // Of the records that were added, or 0.
   uint64_t newest_tick() const { return newest_tick_; }
@@ -90,7 +94,11 @@ class BlockBuilder {
   AsyncSpans async_{draft_};
   Launches launches_{draft_};
   Devices devices_{ring_, draft_};
+  uint32_t schema_id_ = 0;  // of the last blob
+  std::string schema_;
   size_t words_ = 0;
+  size_t rows_ = 0;
+  size_t carried_ = 0;
   uint64_t newest_tick_ = 0;
   storage::Loss mistimed_{storage::Loss::kDropped};
 };

@@ -12,12 +12,15 @@ constexpr int kSearchSteps = 48;
 
 // Keeps the side of the convex hull that faces the line. `side` is 1 for lower bounds, else -1.
 void KeepHull(std::vector<ClockBound>& points, double side) {
-  std::ranges::sort(points, [side](const ClockBound& a, const ClockBound& b) {
-    return a.x != b.x ? a.x < b.x : side * a.y > side * b.y;
-  });
+  // They come nearly in order, which is a merge's best case and quicksort's worst.
+  if (!std::ranges::is_sorted(points, {}, &ClockBound::x))
+    std::ranges::stable_sort(points, {}, &ClockBound::x);
   size_t kept = 0;
   for (const ClockBound point : points) {
-    if (kept > 0 && points[kept - 1].x == point.x) continue;
+    if (kept > 0 && points[kept - 1].x == point.x) {
+      if (side * point.y <= side * points[kept - 1].y) continue;
+      --kept;
+    }
     for (; kept >= 2; --kept) {
       const ClockBound& a = points[kept - 2];
       const ClockBound& b = points[kept - 1];

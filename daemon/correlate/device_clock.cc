@@ -21,10 +21,12 @@ constexpr double kMostSkewNs = 500e3;
 std::vector<ClockBound> Thin(const std::vector<ClockBound>& bounds, double side, double slope,
                              int64_t origin_ns) {
   std::map<double, ClockBound> tightest;
+  auto last = tightest.end();
   for (const ClockBound& bound : bounds) {
-    const double slot =
-        std::floor((static_cast<double>(origin_ns) + bound.x) / kHistoryNs * kHistorySlots);
-    ClockBound& kept = tightest.try_emplace(slot, bound).first->second;
+    const double place = (static_cast<double>(origin_ns) + bound.x) * (kHistorySlots / kHistoryNs);
+    if (last == tightest.end() || !(last->first <= place && place < last->first + 1))
+      last = tightest.try_emplace(std::floor(place), bound).first;
+    ClockBound& kept = last->second;
     if (side * (bound.y - kept.y - slope * (bound.x - kept.x)) > 0) kept = bound;
   }
   while (std::ssize(tightest) > kHistorySlots) tightest.erase(tightest.begin());
@@ -68,9 +70,9 @@ std::optional<ClockLine> DeviceClock::Fit(const ClockBounds& bounds, double from
                 Thin(chosen.upper, -1, line->slope, origin_ns_)};
     return line;
   };
-  ClockBounds all = bounds;
-  Append(all.lower, history_.lower);
-  Append(all.upper, history_.upper);
+  ClockBounds all = history_;
+  Append(all.lower, bounds.lower);
+  Append(all.upper, bounds.upper);
   if (auto line = fit(all)) return line;
   // Either the clock has jumped, or some stamps are wrong. The majority decides.
   constexpr size_t kEnoughToBelieve = 2 * kHistorySlots;
@@ -107,6 +109,7 @@ void DeviceClock::Map(const abi::DeviceEntry& entry, std::span<const ClockSample
   // A tick is a span of time, and host times are rounded.
   const auto slack_ns = static_cast<int64_t>(nominal_ns_per_tick_) + 1;
   ClockBounds bounds;
+  for (auto* side : {&bounds.lower, &bounds.upper}) side->reserve(samples.size() + events.size());
   std::pair<uint64_t, int64_t> newest{origin_tick_, origin_ns_};
   const auto add_upper = [&](uint64_t tick, int64_t ns) {
     if (!has_origin_) MoveOrigin(tick, ns);

@@ -11,12 +11,12 @@ constexpr size_t kMostDevicesInBlock = 1024;
 
 }  // namespace
 
-std::optional<uint32_t> Devices::Find(uint32_t id) {
+uint32_t Devices::LookUp(uint32_t id) {
   if (const auto found = index_by_id_.find(id); found != index_by_id_.end()) return found->second;
   std::optional<storage::Name> name = ring_.Name(id);
   abi::DeviceEntry entry{};
   if (!name || name->name.size() < sizeof(entry) || in_use_.size() == kMostDevicesInBlock) {
-    return std::nullopt;
+    return kNone;
   }
   memcpy(&entry, name->name.data(), sizeof(entry));
   name->name.erase(0, sizeof(entry));

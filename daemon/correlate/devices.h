@@ -2,7 +2,6 @@
 #ifndef DAEMON_CORRELATE_DEVICES_H_
 #define DAEMON_CORRELATE_DEVICES_H_
 
-#include <optional>
 #include <vector>
 
 #include "daemon/correlate/device_clock.h"
@@ -30,8 +29,13 @@ class Devices {
 
   void Restore(const State& state) { state_ = state; }
 
-  // The device's index in the draft, or nothing if `id` describes no device.
-  std::optional<uint32_t> Find(uint32_t id);
+  static constexpr uint32_t kNone = ~0U;
+
+  // The device's index in the draft, or kNone if `id` describes no device.
+  uint32_t Find(uint32_t id) {
+    return last_found_ < in_use_.size() && in_use_[last_found_].id == id ? last_found_
+                                                                         : last_found_ = LookUp(id);
+  }
 
   void AddSample(uint32_t device, const ClockSample& sample) {
     in_use_[device].samples.push_back(sample);
@@ -48,11 +52,14 @@ class Devices {
     std::vector<storage::DeviceEvent*> events;
   };
 
+  uint32_t LookUp(uint32_t id);
+
   const Ring& ring_;
   Draft& draft_;
   State state_;
   std::vector<InUse> in_use_;
   absl::flat_hash_map<uint32_t, uint32_t> index_by_id_;
+  uint32_t last_found_ = kNone;
 };
 
 }  // namespace tracer::daemon

@@ -24,7 +24,8 @@ void KeepLast(std::vector<T>& items, size_t count) {
 void Launches::Restore(const storage::Block& previous, const State& state, Carrier& carrier) {
   const auto carry = [&](Launch launch, uint64_t completed_as) {
     launch.path = carrier.Path(launch.path);
-    if (launch.path != 0) entries_.push_back({launch, completed_as});
+    if (launch.path != 0)
+      entries_.push_back({launch, draft_.CategoryOfPath(launch.path), false, completed_as});
   };
   for (const Launch& launch : state.completed) carry(launch, ++completions_);
   for (const Launch& launch : previous.open.launches) carry(launch, 0);
@@ -32,35 +33,39 @@ void Launches::Restore(const storage::Block& previous, const State& state, Carri
   for (State::Orphan& orphan : orphans_) orphan.name = carrier.Name(orphan.name);
 }
 
+Launches::Entry* Launches::Find(const Key& key) {
+  // Work mostly completes in the order of its ids.
+  size_t& at = after_last_found_;
+  if (at == entries_.size() || entries_[at].key() != key)
+    at = std::ranges::lower_bound(entries_, key, {}, &Entry::key) - entries_.begin();
+  return at == entries_.size() || entries_[at].key() != key ? nullptr : &entries_[at++];
+}
+
 void Launches::Match() {
-  absl::flat_hash_map<Key, Entry*> by_key(entries_.size());
-  for (Entry& entry : entries_) {
-    Entry*& slot = by_key[{draft_.CategoryOfPath(entry.launch.path), entry.launch.id}];
-    if (slot != nullptr) slot->cancelled = true;
-    slot = &entry;
-  }
-  const auto find = [&by_key](const Key& key) {
-    const auto found = by_key.find(key);
-    return found == by_key.end() ? nullptr : found->second;
-  };
+  if (!std::ranges::is_sorted(entries_, {}, &Entry::key))
+    std::ranges::stable_sort(entries_, {}, &Entry::key);
+  // Of an id that was used again, the newest launch counts.
+  const auto same_key = [](const Entry& a, const Entry& b) { return a.key() == b.key(); };
+  entries_.erase(entries_.begin(),
+                 std::unique(entries_.rbegin(), entries_.rend(), same_key).base());
   for (const Key& key : cancelled_) {
-    if (Entry* entry = find(key)) entry->cancelled = true;
+    if (Entry* entry = Find(key)) entry->cancelled = true;
   }
   for (const auto& [key, waits_for] : dependencies_) {
-    Entry* entry = find(key);
+    Entry* entry = Find(key);
     if (entry != nullptr && entry->launch.waits_for.size() < kMostDependencies)
       entry->launch.waits_for.push_back(waits_for);
   }
   storage::Block::Rows& rows = draft_.block.rows;
   std::erase_if(orphans_, [&](const State::Orphan& orphan) {
-    Entry* entry = find({draft_.CategoryOf(orphan.name), orphan.id});
+    Entry* entry = Find({draft_.CategoryOf(orphan.name), orphan.id});
     if (entry == nullptr) return false;
     rows.links.push_back({entry->launch, orphan.start_ns});
     entry->completed_as = ++completions_;
     return true;
   });
   for (DeviceEvent& event : rows.device_events) {
-    Entry* entry = find({draft_.CategoryOf(event.name), event.launch.id});
+    Entry* entry = Find({draft_.CategoryOf(event.name), event.launch.id});
     if (entry == nullptr) continue;
     event.launch = entry->launch;
     if (entry->completed_as != 0) event.flags |= DeviceEvent::kRepeat;
@@ -80,7 +85,8 @@ Launches::State Launches::Finish(size_t most_open) {
       completed.push_back(&entry);
     }
   }
-  std::ranges::sort(completed, {}, &Entry::completed_as);
+  if (!std::ranges::is_sorted(completed, {}, &Entry::completed_as))
+    std::ranges::sort(completed, {}, &Entry::completed_as);
   KeepLast(completed, most_completed);
   std::ranges::sort(block.open.launches, {}, &Launch::ns);
   KeepLast(block.open.launches, most_open);

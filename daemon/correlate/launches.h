@@ -30,7 +30,9 @@ class Launches {
 
   void Restore(const storage::Block& previous, const State& state, Carrier& carrier);
 
-  void Add(const storage::Launch& launch) { entries_.push_back({launch}); }
+  void Add(uint32_t runtime, storage::Launch launch) {
+    entries_.push_back({std::move(launch), runtime});
+  }
   void Cancel(uint32_t runtime, uint64_t id) { cancelled_.emplace_back(runtime, id); }
 
   void Depend(uint32_t runtime, uint64_t id, uint64_t waits_for) {
@@ -49,9 +51,15 @@ class Launches {
 
   struct Entry {
     storage::Launch launch;
-    uint64_t completed_as = 0;  // rises with each completion; 0 before the first
+    uint32_t runtime;
     bool cancelled = false;
+    uint64_t completed_as = 0;  // rises with each completion; 0 before the first
+
+    Key key() const { return {runtime, launch.id}; }
   };
+
+  // Requires entries in order of their keys, with none twice.
+  Entry* Find(const Key& key);
 
   Draft& draft_;
   std::vector<Entry> entries_;
@@ -59,6 +67,7 @@ class Launches {
   std::vector<std::pair<Key, uint64_t>> dependencies_;
   std::vector<State::Orphan> orphans_;
   uint64_t completions_ = 0;
+  size_t after_last_found_ = 0;
 };
 
 }  // namespace tracer::daemon

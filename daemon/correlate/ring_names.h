@@ -39,8 +39,7 @@ class RingNames {
 
   // `text`, in the category of `entry`.
   Entry Inline(Entry entry, std::string_view text) {
-    return {draft_.Name({draft_.block.head.names[entry.name].category, std::string(text)}),
-            entry.category};
+    return {draft_.Name(entry.category, text), entry.category};
   }
 
  private:

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "daemon/ingest/ring.h"
+#include "daemon/ingest/slice.h"
 #include "storage/args.h"
 
 namespace tracer::daemon {
@@ -38,38 +39,33 @@ bool LongRecord::Parse(uint64_t first, const uint64_t* at, size_t room) {
   kind_ = abi::Kind{abi::RecordKind(first)};
   words_ = abi::RecordField(first);
   if (words_ < 2 || words_ > room) return false;
-  memcpy(copy_, at + 1, (words_ - 1) * 8);
-  std::string_view rest(reinterpret_cast<const char*>(copy_), (words_ - 1) * 8);
-  bool fits = true;
-  const auto take = [&](size_t size) {
-    const std::string_view part = rest.substr(0, size);
-    fits = fits && part.size() == size;
-    rest.remove_prefix(abi::WordsFor(part.size()) * 8);
-    return part;
+  const auto bytes_at = [at](size_t word, size_t size) {
+    return std::string_view(reinterpret_cast<const char*>(at + word), size);
   };
-  const auto take_struct = [&](auto& object) {
-    take(sizeof(object)).copy(reinterpret_cast<char*>(&object), sizeof(object));
-  };
-
-  abi::LongHeader header{};
-  take_struct(header);
+  const auto header = std::bit_cast<abi::LongHeader>(ReadWord(at + 1));
+  const size_t name_at = 2 + header.payload_words;
+  size_t next = name_at + abi::WordsFor(header.inline_name_size);
+  if (next > words_) return false;
   name_id_ = header.name_id;
-  payload_ = take(header.payload_words * size_t{8});
-  inline_name_ = take(header.inline_name_size).substr(0, abi::kMaxNameBytes);
+  payload_ = bytes_at(2, header.payload_words * size_t{8});
+  inline_name_ = bytes_at(name_at, std::min<size_t>(header.inline_name_size, abi::kMaxNameBytes));
   blob_ = {};
   args_.clear();
-  for (size_t i = 0; i < header.arg_count && fits; ++i) {
-    abi::ArgHeader arg{};
-    take_struct(arg);
-    const std::string_view value = take(arg.size);
-    const std::string_view key = take(arg.key_size);
+  if (header.arg_count == 0) return true;
+  storage::ByteWriter args(args_);
+  for (size_t i = 0; i < header.arg_count; ++i) {
+    if (next == words_) return false;
+    const auto arg = std::bit_cast<abi::ArgHeader>(ReadWord(at + next));
+    const size_t value_at = next + 1;
+    const size_t key_at = value_at + abi::WordsFor(arg.size);
+    if ((next = key_at + abi::WordsFor(arg.key_size)) > words_) return false;
     const auto type = static_cast<Arg::Type>(arg.type);
-    if (arg.type == abi::ArgType::kBytes) blob_ = value;
-    if (arg.type == abi::ArgType::kString) storage::AppendArg(args_, {type, key, 0, value});
-    if (IsNumber(arg.type) && value.size() == 8)
-      storage::AppendArg(args_, {type, key, Widen(arg.type, value)});
+    const std::string_view key = bytes_at(key_at, arg.key_size);
+    if (IsNumber(arg.type) && arg.size == 8) args(Arg{type, key, ReadWord(at + value_at)});
+    if (arg.type == abi::ArgType::kString) args(Arg{type, key, 0, bytes_at(value_at, arg.size)});
+    if (arg.type == abi::ArgType::kBytes) blob_ = bytes_at(value_at, arg.size);
   }
-  return fits;
+  return true;
 }
 
 void LongRecord::ExpandBlob(std::string_view schema) {

@@ -1,4 +1,4 @@
-// Copies a long record out of the ring and takes it apart.
+// Takes a long record apart. Each length is read once, and then checked.
 #ifndef DAEMON_INGEST_LONG_RECORD_H_
 #define DAEMON_INGEST_LONG_RECORD_H_
 
@@ -11,7 +11,8 @@
 
 namespace tracer::daemon {
 
-// Reused from record to record. What it returns is valid until the next Parse().
+// Reused from record to record. What it returns is valid until the next Parse(). Views point into
+// the ring, where the client may change their bytes: copy them before looking.
 class LongRecord {
  public:
   // `first` is the record's first word, as already read from `at`, and `room` the words left in
@@ -28,7 +29,12 @@ class LongRecord {
   template <typename Payload>
   Payload payload(size_t index = 0) const {
     Payload value{};
-    payload_.substr(index * sizeof(value)).copy(reinterpret_cast<char*>(&value), sizeof(value));
+    const std::string_view bytes = payload_.substr(index * sizeof(value));
+    if (bytes.size() >= sizeof(value)) [[likely]] {
+      memcpy(&value, bytes.data(), sizeof(value));
+    } else {
+      bytes.copy(reinterpret_cast<char*>(&value), bytes.size());
+    }
     return value;
   }
 
@@ -46,7 +52,6 @@ class LongRecord {
   std::string_view inline_name_;
   std::string_view blob_;
   std::string args_;
-  uint64_t copy_[abi::kChunkWords];
 };
 
 }  // namespace tracer::daemon

@@ -1,5 +1,5 @@
 load("//client/adapters/common:adapter.bzl", "tracer_adapter")
-load("//tools:cc.bzl", "tracer_library")
+load("//tools:cc.bzl", "tracer_library", "tracer_test")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -16,9 +16,21 @@ tracer_library(
 
 tracer_adapter(
     name = "libascend_trace.so",
-    srcs = glob([
-        "*.cc",
-        "*.h",
-    ]),
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = ["*_test.cc"],
+    ),
     deps = [":api"],
+)
+
+tracer_test(
+    name = "biased_lock_test",
+    srcs = [
+        "biased_lock.h",
+        "biased_lock_test.cc",
+    ],
+    deps = ["//client/adapters/common"],
 )

@@ -10,9 +10,9 @@
 #include <mutex>
 #include <utility>
 
+#include "client/adapters/atrace/biased_lock.h"
 #include "client/adapters/atrace/saves.h"
 #include "client/adapters/common/immortal.h"
-#include "client/adapters/common/spin_lock.h"
 
 namespace tracer::atrace {
 namespace {
@@ -33,7 +33,7 @@ struct Object {
 
 // A handle is a serial number times kMostHandles, plus its place. So no handle is ever used twice.
 struct alignas(64) Place {
-  adapters::SpinLock lock;
+  BiasedLock lock;
   std::atomic<TraHandle> handle;
   Object* object;
 };
@@ -52,16 +52,17 @@ class Holding {
  public:
   explicit Holding(Place& place) : place_(place) {
     holds_a_place = true;
-    place_.lock.lock();
+    by_bias_ = place_.lock.Lock();
   }
   Holding(const Holding&) = delete;
   ~Holding() {
-    place_.lock.unlock();
+    place_.lock.Unlock(by_bias_);
     holds_a_place = false;
   }
 
  private:
   Place& place_;
+  bool by_bias_;
 };
 
 Place& PlaceOf(TraHandle handle) { return places[static_cast<uintptr_t>(handle) % kMostHandles]; }
@@ -91,12 +92,13 @@ std::vector<History> CopyAll(auto wanted) {
 }
 
 [[gnu::constructor]] void OnLoad() {
+  BiasedLock::AllowBias();
   StartSaves();
   pthread_atfork([] { adapters::The<Registry>().mutex.lock(); },
                  [] { adapters::The<Registry>().mutex.unlock(); },
                  [] {
                    adapters::The<Registry>().mutex.unlock();
-                   for (Place& place : places) place.lock.unlock();
+                   for (Place& place : places) place.lock.Reset();
                    StartSaves();
                  });
 }

@@ -24,7 +24,7 @@ enum {
   chosen
 
 /* C99 wants at least one macro argument for `...`, so lists that may be empty end in this. */
-#define TRACER_NO_ARG_ tracer_arg_of(NULL, TRACER_TYPE_NONE, 0)
+#define TRACER_NO_ARG_ tracer_arg_of("", TRACER_TYPE_NONE, 0)
 
 #define TRACER_NAMED_(kind, category, ...) \
   TRACER_PICK_(TRACER_PLAIN_, TRACER_NAMED_ARGS_, __VA_ARGS__)(kind, category, __VA_ARGS__)

@@ -21,11 +21,12 @@ typedef enum tracer_arg_type {
   TRACER_TYPE_BINARY = 8 /* for a tracer_field only: an integer, shown as text such as 0b101 */
 } tracer_arg_type;
 
-/* Borrows its key and text until the call that it is passed to returns. */
+/* Borrows its key and text until the call that it is passed to returns. Make it with the functions
+ * below, and leave its fields as they set them. */
 typedef struct tracer_arg {
   const char* key;
   uint32_t type; /* a tracer_arg_type */
-  uint32_t size; /* of the text */
+  uint32_t size; /* of the text. For a number: of the key, or 0 if that has to be measured */
   union {
     uint64_t bits;
     double real;
@@ -37,7 +38,8 @@ static __inline__ tracer_arg tracer_arg_of(const char* key, tracer_arg_type type
   tracer_arg arg;
   arg.key = key;
   arg.type = type;
-  arg.size = 0;
+  arg.size =
+      key && __builtin_constant_p(__builtin_strlen(key)) ? (uint32_t)__builtin_strlen(key) : 0;
   arg.value.bits = bits;
   return arg;
 }

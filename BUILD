@@ -5,7 +5,10 @@ load("//tools:tree.bzl", "tree")
 tree(
     name = "dist",
     files = dict({
-        ":manual": "share/doc/tracer/",
+        ":CHANGELOG.md": "share/doc/tracer/",
+        ":README.md": "share/doc/tracer/",
+        ":manual": "share/doc/tracer/docs/",
+        "//examples:sources": "share/doc/tracer/examples/",
         "//cli:tracectl": "bin/",
         "//client:headers": "include/tracer/",
         "//client:libtracer.so.1": "lib/",
@@ -45,5 +48,3 @@ filegroup(
     name = "manual",
     srcs = glob(["docs/*"]),
 )
-
-exports_files(["README.md"])

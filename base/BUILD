@@ -11,7 +11,6 @@ tracer_library(
     ],
     hdrs = glob(["*.h"]),
     visibility = [
-        "//bench:__pkg__",
         "//cli:__pkg__",
         "//daemon:__subpackages__",
         "//flags:__pkg__",
@@ -20,7 +19,7 @@ tracer_library(
         "//tests:__subpackages__",
     ],
     deps = [
-        "//client/abi",
+        "//client/abi:environment",
         "@system//:absl",
     ],
 )

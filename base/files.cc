@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "absl/random/random.h"
+#include "base/text.h"
 
 namespace tracer {
 namespace {
@@ -33,6 +34,25 @@ absl::StatusOr<Fd> OpenFile(const std::string& path, int flags, mode_t mode) {
   Fd fd(open(path.c_str(), flags | O_CLOEXEC, mode));
   if (!fd.valid()) return ErrnoError("cannot open ", path);
   return fd;
+}
+
+absl::StatusOr<std::string> ReadFile(const std::string& path, size_t most_bytes) {
+  ASSIGN_OR_RETURN(const Fd file, OpenFile(path, O_RDONLY));
+  std::string text;
+  for (char part[4096]; text.size() <= most_bytes;) {
+    const ssize_t size = TEMP_FAILURE_RETRY(read(file.get(), part, sizeof(part)));
+    if (size < 0) return ErrnoError("cannot read ", path);
+    if (size == 0) return text;
+    text.append(part, size);
+  }
+  return absl::OutOfRangeError(
+      absl::StrCat(path, " is larger than ", FormatBytes(most_bytes), "."));
+}
+
+std::string KernelClockSource() {
+  const std::string line =
+      ReadFile("/sys/devices/system/clocksource/clocksource0/current_clocksource").value_or("");
+  return line.substr(0, line.find('\n'));
 }
 
 absl::Status WriteAt(int fd, std::string_view bytes, uint64_t offset, const std::string& path) {

@@ -39,6 +39,9 @@ class Fd {
 // Adds O_CLOEXEC.
 absl::StatusOr<Fd> OpenFile(const std::string& path, int flags, mode_t mode = 0600);
 
+// To its end, so it suits pipes and /proc. Fails if there is more than `most_bytes`.
+absl::StatusOr<std::string> ReadFile(const std::string& path, size_t most_bytes = 64 << 20);
+
 // `path` only goes into the message.
 absl::Status WriteAt(int fd, std::string_view bytes, uint64_t offset, const std::string& path);
 
@@ -75,6 +78,9 @@ class NewFile {
 };
 
 std::string HostName();
+
+// The counter or timer by which the kernel keeps its time.
+std::string KernelClockSource();
 
 }  // namespace tracer
 

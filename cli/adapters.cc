@@ -9,8 +9,8 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "cli/install_root.h"
 #include "cli/output.h"
-#include "cli/private_daemon.h"
 
 namespace tracer::cli {
 namespace {
@@ -79,6 +79,11 @@ std::filesystem::path Adapter::Path() const { return InstallRoot() / "lib/tracer
 
 std::span<const Adapter> Adapters() { return kAdapters; }
 
+std::string AdapterNames() {
+  return absl::StrJoin(kAdapters, ", ",
+                       [](std::string* out, const Adapter& adapter) { *out += adapter.name; });
+}
+
 absl::StatusOr<Variables> AdapterVariables(const std::vector<std::string>& names) {
   std::vector<std::string> wanted;
   for (const std::string& name : names) {
@@ -86,8 +91,8 @@ absl::StatusOr<Variables> AdapterVariables(const std::vector<std::string>& names
         absl::StrReplaceAll(absl::AsciiStrToLower(absl::StripAsciiWhitespace(name)), {{"-", "_"}}));
     if (wanted.back() != "none" &&
         std::ranges::count(kAdapters, wanted.back(), &Adapter::name) == 0) {
-      return absl::InvalidArgumentError(absl::StrCat(
-          "--adapters: \"", name, "\" is not opencl, level_zero, cuda, nvtx or none."));
+      return absl::InvalidArgumentError(
+          absl::StrCat("--adapters: \"", name, "\" is not ", AdapterNames(), " or none."));
     }
   }
   Variables variables;
@@ -96,7 +101,7 @@ absl::StatusOr<Variables> AdapterVariables(const std::vector<std::string>& names
     const bool is_named = std::ranges::count(wanted, adapter.name) != 0;
     if (!is_named && (!wanted.empty() || (adapter.name == "level_zero" && !HasLevelZero())))
       continue;
-    if (access(library.c_str(), R_OK) == 0) {
+    if (adapter.IsInstalled()) {
       Add(adapter, library, variables);
     } else if (is_named) {
       return absl::NotFoundError(absl::StrCat(

@@ -2,6 +2,8 @@
 #ifndef CLI_ADAPTERS_H_
 #define CLI_ADAPTERS_H_
 
+#include <unistd.h>
+
 #include <filesystem>
 #include <span>
 #include <string>
@@ -20,9 +22,12 @@ struct Adapter {
   const char* runtime;     // the library that it traces, if there is one
 
   std::filesystem::path Path() const;
+  bool IsInstalled() const { return access(Path().c_str(), R_OK) == 0; }
 };
 
 std::span<const Adapter> Adapters();
+// With commas between.
+std::string AdapterNames();
 
 using Variables = std::vector<std::pair<std::string, std::string>>;
 

@@ -1,8 +1,6 @@
 // tracectl doctor: the steps from a program to a session, in order, and which of them is broken.
 #include <filesystem>
-#include <fstream>
 #include <span>
-#include <sstream>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
@@ -43,12 +41,6 @@ class Findings {
   bool json_;
   bool any_problem_ = false;
 };
-
-std::string ReadAll(const std::string& path) {
-  std::ostringstream text;
-  text << std::ifstream(path).rdbuf();
-  return text.str();
-}
 
 // Returns the directory whose daemon a program started from here would join, or nothing.
 std::string CheckRuntimeDir(Findings& findings) {
@@ -103,8 +95,7 @@ std::optional<v1::DaemonStatus> CheckDaemon(Findings& findings) {
 }
 
 void CheckClock(Findings& findings, const std::optional<v1::DaemonStatus>& status) {
-  std::string source;
-  std::ifstream("/sys/devices/system/clocksource/clocksource0/current_clocksource") >> source;
+  const std::string source = KernelClockSource();
   const bool trusted = source == TRACER_ABI_CLOCKSOURCE;
   if (status ? status->clock() != "counter" : !trusted) {
     findings.Note("clock", "events use the monotonic clock, which costs more than the counter. ",
@@ -124,7 +115,7 @@ void CheckEnvironment(Findings& findings) {
     findings.Problem("ring", abi::kRingSizeVariable, "=", size, " is not a size, such as 64MiB");
   for (const Adapter& adapter : Adapters()) {
     const char* value = getenv(adapter.variable);
-    if (access(adapter.Path().c_str(), R_OK) != 0) {
+    if (!adapter.IsInstalled()) {
       findings.Note("adapters", adapter.name, " is not installed");
     } else if (value != nullptr && absl::StrContains(value, adapter.library)) {
       findings.Good("adapters", adapter.name, " is set for programs started from here");
@@ -141,7 +132,7 @@ bool IsSameFile(const std::string& one, const std::string& other) {
 
 void ExplainAbsence(Findings& findings, const std::string& proc, const std::string& directory) {
   std::string wanted = directory;
-  for (absl::string_view entry : absl::StrSplit(ReadAll(proc + "/environ"), '\0')) {
+  for (absl::string_view entry : absl::StrSplit(ReadFile(proc + "/environ").value_or(""), '\0')) {
     if (absl::ConsumePrefix(&entry, absl::StrCat(abi::kRuntimeDirVariable, "=")) && !entry.empty())
       wanted = std::string(entry);
   }
@@ -163,12 +154,13 @@ void ExplainAbsence(Findings& findings, const std::string& proc, const std::stri
 void CheckProgram(Findings& findings, pid_t pid, const std::string& directory,
                   const std::optional<v1::DaemonStatus>& status) {
   const std::string proc = absl::StrCat("/proc/", pid);
-  const std::string maps = ReadAll(proc + "/maps");
+  const std::string maps = ReadFile(proc + "/maps").value_or("");
   for (const Adapter& adapter : Adapters()) {
     if (adapter.runtime != nullptr && absl::StrContains(maps, adapter.runtime) &&
         !absl::StrContains(maps, adapter.library)) {
       findings.Problem("adapters", "it has ", adapter.runtime, " but not the ", adapter.name,
-                       " adapter. Start it after eval \"$(tracectl env)\"");
+                       adapter.IsInstalled() ? " adapter. Start it after eval \"$(tracectl env)\""
+                                             : " adapter, which is not installed");
     }
   }
   const v1::DaemonStatus known = status.value_or(v1::DaemonStatus());

@@ -1,4 +1,6 @@
 // tracectl env.
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "cli/adapters.h"
 #include "cli/json.h"
@@ -14,8 +16,12 @@ absl::Status Env(const Invocation& invocation) {
     return absl::OkStatus();
   }
   for (const auto& [name, value] : variables) {
-    Print(absl::StrCat(invocation.no_export ? "" : "export ", name, "='",
-                       absl::StrReplaceAll(value, {{"'", "'\\''"}}), "'\n"));
+    // Only where it must be: docker's --env-file would keep the quotes.
+    const bool is_plain = std::ranges::all_of(
+        value, [](char c) { return absl::ascii_isalnum(c) || absl::StrContains("_/.:=+-", c); });
+    const std::string quoted =
+        is_plain ? value : "'" + absl::StrReplaceAll(value, {{"'", "'\\''"}}) + "'";
+    Print(absl::StrCat(invocation.no_export ? "" : "export ", name, "=", quoted, "\n"));
   }
   return absl::OkStatus();
 }

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "cli/install_root.h"
 
 namespace tracer::cli {
 namespace {
@@ -16,11 +17,6 @@ namespace {
 constexpr int kLifelineFd = 3;
 
 }  // namespace
-
-std::filesystem::path InstallRoot() {
-  std::error_code ignored;
-  return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
-}
 
 absl::Status PrivateDaemon::Start(const std::string& data_dir) {
   std::error_code error;

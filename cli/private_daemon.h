@@ -4,15 +4,11 @@
 
 #include <sys/types.h>
 
-#include <filesystem>
 #include <string>
 
 #include "base/files.h"
 
 namespace tracer::cli {
-
-// The directory above the one that holds tracectl.
-std::filesystem::path InstallRoot();
 
 // It runs in a session of its own, so that it outlives a kill of the job's process group, and
 // stores what is left in the rings when this process goes.

@@ -3,7 +3,6 @@
 #define CLI_SOURCE_H_
 
 #include <memory>
-#include <optional>
 
 #include "cli/daemon.h"
 #include "cli/verbs.h"

@@ -8,9 +8,13 @@ tracer_binary(
     ]),
     visibility = ["//visibility:public"],
     deps = [
+        "//base",
+        "//client/abi",
         "//daemon/capture",
+        "//daemon/ingest",
         "//daemon/service",
         "//daemon/session",
         "//flags",
+        "@system//:systemd",
     ],
 )

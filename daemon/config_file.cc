@@ -1,12 +1,9 @@
 #include "daemon/config_file.h"
 
-#include <fcntl.h>
-
 #include <CLI/CLI.hpp>
 #include <regex>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
@@ -23,16 +20,6 @@ absl::Status Fault(const auto&... parts) {
   return absl::InvalidArgumentError(absl::StrCat(parts...));
 }
 
-absl::StatusOr<std::string> ReadText(const std::string& path) {
-  ASSIGN_OR_RETURN(const Fd file, OpenFile(path, O_RDONLY));
-  std::string text(kLargestFile + 1, '\0');
-  const ssize_t size = read(file.get(), text.data(), text.size());
-  if (size < 0) return ErrnoError("cannot read ", path);
-  if (std::cmp_greater(size, kLargestFile)) return Fault(path, " is larger than 1 MiB.");
-  text.resize(size);
-  return std::string(absl::StripPrefix(text, "\xef\xbb\xbf"));
-}
-
 absl::Status Set(CLI::App& app, const std::string& line, const char* place) {
   // A value may be quoted. Outside quotes, a # after a blank starts a comment.
   static const std::regex kSetting(
@@ -45,15 +32,8 @@ absl::Status Set(CLI::App& app, const std::string& line, const char* place) {
   const CLI::Option* option = app.get_option_no_throw("--" + key);
   if (option == nullptr || !option->get_configurable())
     return Fault("there is no setting \"", key, "\" ", place);
-  if (option->get_expected_max() != 0) {
-    if (value.empty()) return Fault(key, " needs a value");
-  } else if (value.find('=') == std::string::npos) {
-    bool on = value.empty() || absl::AsciiStrToLower(value) == "on";
-    if (!on && absl::AsciiStrToLower(value) != "off" && !absl::SimpleAtob(value, &on))
-      return Fault(key, " is true or false, not \"", value, "\"");
-    if (!on) return absl::OkStatus();
-    value = "true";
-  }
+  if (value.empty() && option->get_expected_max() != 0) return Fault(key, " needs a value");
+  if (value.empty()) value = "true";
   try {
     app.parse(std::vector{absl::StrCat("--", key, "=", value)});
   } catch (const CLI::ParseError& error) {
@@ -135,10 +115,10 @@ class Reader {
 
 absl::StatusOr<std::vector<StartOptions>> ReadConfigFile(const std::string& path,
                                                          CLI::App& settings) {
-  ASSIGN_OR_RETURN(const std::string text, ReadText(path));
+  ASSIGN_OR_RETURN(const std::string text, ReadFile(path, kLargestFile));
   Reader reader(settings);
   size_t number = 0;
-  for (absl::string_view line : absl::StrSplit(text, '\n')) {
+  for (absl::string_view line : absl::StrSplit(absl::StripPrefix(text, "\xef\xbb\xbf"), '\n')) {
     line = absl::StripAsciiWhitespace(line);
     if (absl::StartsWith(line, "[") && !reader.unmet().ok()) break;
     const absl::Status status = reader.Read(std::string(line), ++number);

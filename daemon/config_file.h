@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "daemon/session/sessions.h"
+#include "daemon/session/start_options.h"
 
 namespace CLI {
 class App;

@@ -37,11 +37,16 @@ absl::StatusOr<Endpoints> Endpoints::Open(const Options& options) {
   Endpoints endpoints = Inherit();
   const std::string& directory = options.runtime_dir;
   if (!endpoints.clients.valid()) {
+    unlink(absl::StrCat(directory, "/", abi::kNoticeFile).c_str());  // a dead daemon's
     ASSIGN_OR_RETURN(endpoints.clients,
                      Listen(directory, abi::kClientSocket, SOCK_SEQPACKET, 0666));
     endpoints.own_files = {abi::kClientSocket, abi::kNoticeFile};
   }
-  if (endpoints.control.valid()) return endpoints;
+  if (endpoints.control.valid()) {
+    if (options.group)
+      endpoints.problem = "group is ignored: under systemd, the socket's SocketGroup= decides.";
+    return endpoints;
+  }
   ASSIGN_OR_RETURN(endpoints.control, Listen(directory, abi::kControlSocket, SOCK_STREAM, 0600));
   endpoints.own_files.push_back(abi::kControlSocket);
   const std::string path = absl::StrCat(directory, "/", abi::kControlSocket);

@@ -19,6 +19,7 @@ struct Endpoints {
   DescriptorStore store;
   // What to remove on exit. Under systemd, clients go on using the directory meanwhile.
   std::vector<const char*> own_files;
+  std::string problem;  // if a setting could not be followed
 };
 
 }  // namespace tracer::daemon

@@ -14,10 +14,10 @@
 #include "base/version.h"
 #include "daemon/capture/captures.h"
 #include "daemon/endpoints.h"
-#include "daemon/ingest/log.h"
 #include "daemon/options.h"
 #include "daemon/service/metrics.h"
 #include "daemon/service/server.h"
+#include "daemon/session/log.h"
 
 namespace tracer::daemon {
 namespace {
@@ -51,7 +51,12 @@ Fd PrepareProcess() {
   signal(SIGXFSZ, SIG_IGN);
   sigset_t signals;
   sigemptyset(&signals);
-  for (const int number : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, number);
+  sigaddset(&signals, SIGTERM);
+  for (const int number : {SIGINT, SIGHUP}) {
+    // Blocked, it would arrive even under nohup.
+    if (struct sigaction old{}; sigaction(number, nullptr, &old) == 0 && old.sa_handler != SIG_IGN)
+      sigaddset(&signals, number);
+  }
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   return Fd(signalfd(-1, &signals, SFD_CLOEXEC));
 }
@@ -125,6 +130,7 @@ absl::Status Run(const Options& options) {
   Captures captures(options.data_dir, context, producers, options.user_limits.capture_bytes);
   Readers readers(options.stall_ns);
   RETURN_IF_ERROR(sessions.Recover());
+  if (!endpoints.problem.empty()) sessions.AddProblem(endpoints.problem);
   producers.Listen(std::move(endpoints.clients), captures);
   const Served served{loop,    sessions,       producers,        snapshots,
                       readers, context.syncer, Identity(options)};

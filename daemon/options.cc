@@ -10,7 +10,7 @@
 #include "base/version.h"
 #include "client/abi/socket.h"
 #include "daemon/config_file.h"
-#include "daemon/ingest/log.h"
+#include "daemon/session/log.h"
 #include "flags/man_page.h"
 #include "flags/values.h"
 
@@ -61,7 +61,8 @@ std::string MetricsAddress(const std::string& text) {
 // Those that a config file may set too.
 void AddSettings(CLI::App& app, Options& options) {
   app.add_option("--runtime-dir", options.runtime_dir,
-                 "For the sockets. Default: $TRACER_RUNTIME_DIR, else $XDG_RUNTIME_DIR/tracerd, "
+                 "For the sockets. Default: $TRACER_RUNTIME_DIR, else $XDG_RUNTIME_DIR/tracerd or "
+                 "/tmp/tracerd-UID, "
                  "or /run/tracerd for root")
       ->type_name("DIR");
   app.add_option("--data-dir", options.data_dir,

@@ -5,7 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "daemon/session/sessions.h"
+#include "daemon/session/producers.h"
+#include "daemon/session/start_options.h"
 
 namespace tracer::daemon {
 

@@ -44,3 +44,9 @@ filegroup(
         "cmake/*",
     ]),
 )
+
+filegroup(
+    name = "sources",
+    srcs = glob(["*.*"]),
+    visibility = ["//:__pkg__"],
+)

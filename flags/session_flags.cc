@@ -2,6 +2,7 @@
 
 #include <pwd.h>
 
+#include "absl/strings/ascii.h"
 #include "flags/rules.h"
 #include "flags/values.h"
 
@@ -63,8 +64,13 @@ void SessionFlags::AddRules(CLI::App& app) {
   app.add_flag("--on-death")
       ->description("When a process dies with spans or launches open")
       ->group(kGroup)
-      ->each([add = adder("--on-death", v1::Rule::DEATH)](const std::string& text) {
-        add(text.find('=') == text.npos ? "" : text);
+      ->each([this](const std::string& text) {
+        const std::string word = absl::AsciiStrToLower(text);
+        bool on = word == "on";
+        const bool is_switch = on || word == "off" || absl::SimpleAtob(word, &on);
+        const absl::StatusOr<v1::Rule> rule = ParseRule(v1::Rule::DEATH, is_switch ? "" : text);
+        if (!rule.ok()) throw CLI::ValidationError(std::string(rule.status().message()));
+        if (on || !is_switch) rules.push_back(*rule);
       });
   AddDurationOption(app, "--before", "Time to keep before. Default: 10s", [this](int64_t ns) {
     rule_defaults.set_before_ns(ns);

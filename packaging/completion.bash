@@ -15,7 +15,7 @@ _tracectl() {
   elif [[ $word == -* ]]; then
     choices=$(_tracer_flags "$program" "$verb")
   elif [[ $previous == --adapters ]]; then
-    choices='opencl level_zero cuda nvtx none'
+    choices="none $("$program" env --help | sed -n 's/.* Of \(.*\), with commas.*/\1/p' | tr -d ,)"
   elif [[ $previous == --kind ]]; then
     choices='span instant counter device'
   elif [[ $previous == --user ]]; then

@@ -9,6 +9,11 @@ output=$(readlink -f "$2")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
+# The packages whose code is compiled or linked into the two programs.
+export LINKED_IN='libabsl-dev libc-ares-dev libcli11-dev libgrpc++-dev libprotobuf-dev libre2-dev
+  libsqlite3-dev libxxhash-dev libzstd-dev rapidjson-dev'
+LINKED_IN=${LINKED_IN//$'\n'/}
+
 version=$("$1/bin/tracectl" --version | cut -d' ' -f2)
 name=tracer-$version-linux-$(uname -m)
 tree=$work/$name
@@ -40,12 +45,14 @@ make_debs() {
 
 # Clusters often have an older C library, so every library that the programs load goes with them.
 make_tarball() {
-  local library package program
+  local library package program packages=$LINKED_IN
   mkdir -p "$tree/libexec/lib" "$tree/share/doc/tracer/licences"
   for library in $(ldd "$tree"/bin/* | awk '$2 == "=>" { print $3 }' | sort -u); do
     cp "$library" "$tree/libexec/lib"
-    package=$(dpkg -S "*/$(basename "$(readlink -f "$library")")" |
+    packages+=" "$(dpkg -S "*/$(basename "$(readlink -f "$library")")" |
       grep ":$(dpkg --print-architecture): " | cut -d: -f1)
+  done
+  for package in $packages; do
     cp "/usr/share/doc/$package/copyright" "$tree/share/doc/tracer/licences/$package"
   done
   cp "$here/debian/copyright" "$tree/share/doc/tracer"

@@ -1,7 +1,6 @@
 #include "query/grouping.h"
 
 #include "absl/strings/ascii.h"
-#include "base/text.h"
 #include "query/messages.h"
 
 namespace tracer::query {

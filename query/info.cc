@@ -1,5 +1,4 @@
 // Info(): what a source holds.
-#include <array>
 #include <map>
 #include <set>
 

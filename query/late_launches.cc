@@ -1,5 +1,7 @@
 #include "query/late_launches.h"
 
+#include "query/events.h"
+
 namespace tracer::query {
 
 absl::Status LateLaunches::Load(Reading& reading) {
@@ -32,14 +34,9 @@ void LateLaunches::Patch(Cursor& cursor) const {
     if (found == launches_.end()) continue;
     const auto& [launch, from] = found->second;
     uint32_t& path = copied[{from.get(), launch.path}];
-    std::vector<uint32_t> names;
-    for (uint32_t node = path == 0 ? launch.path : 0; node != 0;
-         node = from->paths[node - 1].parent) {
-      names.push_back(from->paths[node - 1].name);
-    }
-    for (; !names.empty(); names.pop_back()) {
+    for (const uint32_t name : StackOf(*from, path == 0 ? launch.path : 0)) {
       head.paths.push_back({path, static_cast<uint32_t>(head.names.size())});
-      head.names.push_back(from->names[names.back()]);
+      head.names.push_back(from->names[name]);
       cursor.selected.push_back(selection_.Takes(head.names.back().category) ? 1 : 0);
       path = head.paths.size();
     }

@@ -18,18 +18,16 @@ constexpr size_t kBytesPerEvent = 64;
 
 size_t AddLaunch(const storage::Block::Head& head, const storage::Launch& launch,
                  v1::Event::Launch& message) {
-  const storage::PathNode* node = &head.paths[launch.path - 1];
-  message.set_name(ValidUtf8(head.names[node->name].name));
+  const std::vector<uint32_t> stack = StackOf(head, launch.path);
+  message.set_name(ValidUtf8(head.names[stack.back()].name));
   message.set_pid(head.process.pid);
   message.set_tid(launch.tid);
   message.set_ts_ns(launch.ns);
   message.set_id(launch.id);
   message.mutable_waits_for()->Assign(launch.waits_for.begin(), launch.waits_for.end());
   size_t bytes = 10 * launch.waits_for.size();
-  while (node->parent != 0 && bytes < kLargestStackBytes) {
-    node = &head.paths[node->parent - 1];
-    bytes += (*message.add_stack() = ValidUtf8(head.names[node->name].name)).size() + 2;
-  }
+  for (auto name = stack.rbegin() + 1; name != stack.rend() && bytes < kLargestStackBytes; ++name)
+    bytes += (*message.add_stack() = ValidUtf8(head.names[*name].name)).size() + 2;
   std::reverse(message.mutable_stack()->pointer_begin(), message.mutable_stack()->pointer_end());
   return bytes + message.name().size();
 }

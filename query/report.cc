@@ -1,7 +1,6 @@
 // Writes one HTML page, with no script and nothing to fetch.
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
-#include "base/text.h"
 #include "query/charts.h"
 #include "query/coverage.h"
 #include "query/exports.h"

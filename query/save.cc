@@ -1,5 +1,4 @@
 // Save(): a file's bytes as a stream of messages.
-#include "base/text.h"
 #include "query/coverage.h"
 #include "query/exports.h"
 #include "query/responses.h"

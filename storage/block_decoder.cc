@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <span>
 
 #include "storage/block_codec.h"
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
-#include <set>
 
 #include "absl/container/flat_hash_map.h"
 #include "storage/manifest.h"

@@ -37,7 +37,6 @@ filegroup(
     name = "everything",
     srcs = glob(["*.py"]) + [
         "//:dist",
-        "//:README.md",
         "//examples",
         "//packaging:install.sh",
         "//packaging:wheel.sh",

@@ -115,6 +115,7 @@ class UsersTest(Case):
     def test_the_daemon_has_no_network_socket(self):
         self.serve()
         self.ctl("start")
+        self.freeze(self.daemon)  # or a descriptor might close while they are listed
         links = [str(link.readlink()) for link in Path(f"/proc/{self.daemon.pid}/fd").iterdir()]
         sockets = {link[8:-1] for link in links if link.startswith("socket:")}
         tables = "".join(Path(f"/proc/net/{name}").read_text() for name in ("tcp", "udp"))

@@ -36,7 +36,7 @@ class DocsTest(Case):
         self.record()
         program = self.puppet()
         ran = 0
-        for path in [ROOT / "README.md", *sorted(ROOT.glob("dist/share/doc/tracer/*.md"))]:
+        for path in sorted(ROOT.glob("dist/share/doc/tracer/**/*.md")):
             page = self.prepare(path.stem)
             if path.stem == "questions":
                 self.ctl("start", "night", "--resume")

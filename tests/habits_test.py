@@ -32,6 +32,7 @@ class HabitsTest(Case):
         self.assertEqual(self.complete("tracectl", "stop", ""), ["night"])
         self.assertEqual(self.complete("tracectl", "stats", "n"), ["next.trace", "night"])
         self.assertEqual(self.complete("tracectl", "save", "--o"), ["--output"])
+        self.assertEqual(self.complete("tracectl", "run", "--adapters", "n"), ["none", "nvtx"])
         self.assertIn("bash", self.complete("tracectl", "run", "--", "bas"))
         self.assertEqual(self.complete("tracerd", "--me"), ["--metrics"])
 

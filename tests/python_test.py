@@ -195,6 +195,32 @@ class PythonTest(Case):
         named = self.ctl("sql", "x.trace", "SELECT name FROM threads WHERE name LIKE 'worker _'")
         self.assertEqual(named.stdout.count("worker"), 3)
 
+    def test_an_interruption_while_a_value_is_converted_reaches_the_program(self):
+        events = self.trace(
+            """
+            class Slow:
+                def __str__(self): raise KeyboardInterrupt
+            for emit in (instant, lambda *a, **k: span(*a, **k).__enter__()):
+                try: emit("c", "slow", value=Slow())
+                except KeyboardInterrupt: instant("c", "caught")
+            """
+        )
+        self.assertEqual([event["name"] for event in events], ["slow", "caught", "caught"])
+
+    def test_a_block_from_before_the_session_ends_no_other(self):
+        self.start_daemon()
+        code = f"""if True:
+            import subprocess, tracerd
+            @tracerd.span("c", "work")
+            def work(): yield
+            early = work(); next(early)
+            subprocess.run(["{self.bin}/tracectl", "start"])
+            late = work(); next(late); list(early)
+            tracerd.instant("c", "mark"); list(late)"""
+        self.run_program(sys.executable, "-c", code)
+        work, mark = self.events()
+        self.assertGreaterEqual(work["ts_ns"] + work["dur_ns"], mark["ts_ns"])
+
     def test_nothing_leaks(self):
         self.trace(
             """

@@ -2,6 +2,7 @@
 
 import os
 import re
+import select
 import signal
 import socket
 import subprocess
@@ -132,6 +133,41 @@ class ServiceTest(Case):
         manager.start()
         self.assertEqual(self.causes(), {"daemon_down"})
 
+    def test_a_program_joins_again_when_the_store_is_gone_and_the_notice_stale(self):
+        manager = Manager(self)
+        manager.start()
+        program = self.puppet()
+        program.do("spans 1")
+        self.ctl("status")
+        self.kill_daemon()
+        manager.settle()
+        for _, file in manager.stored:
+            file.close()
+        manager.stored.clear()
+        wait_for(
+            lambda: program.do("spans 64") and select.select([manager.sockets[0][1]], [], [], 0)[0]
+        )
+        manager.start()
+        self.rejoin(program)
+        self.assertEqual([client["problem"] for client in self.json("status")["clients"]], [""])
+
+    def test_a_refused_program_joins_once_there_is_room(self):
+        self.start_daemon(
+            "--max-ring-bytes-per-user", "40m", prefix=["nohup"], stdout=subprocess.DEVNULL
+        )
+        self.daemon.send_signal(signal.SIGHUP)
+        self.ctl("start", "--on-death=false")
+        first, second = self.puppet(), self.puppet()
+        first.do("spans 1")
+        second.do("spans 1")
+        status = self.json("status")
+        self.assertEqual((status["client_count"], status["sessions"][0]["rules"]), (1, []))
+        first.end()
+        wait_for(
+            lambda: second.do("spans 64")
+            and self.ctl("doctor", second.pid, status=None).returncode == 0
+        )
+
     def test_readiness_and_the_watchdog(self):
         manager = Manager(self)
         manager.start(WATCHDOG_USEC="400000")
@@ -239,7 +275,7 @@ class ConfigTest(Case):
             "[session a]\nduration = 1s": ':2: there is no setting "duration"',
             "[session a]\nmax-size = 1k\nmax-age = 1s": ":2: the size limit is 1",
             "[session a]\nafter = 1s\nmax-age = 1s\n[session b]": ":2: --before, --after",
-            "[session a]\non-death = maybe": ":2: on-death is true or false",
+            "[session a]\non-death = maybe": ':2: on-death: "maybe" is not',
             "a = " + "b" * 5000: ":1: the line is longer",
         }.items():
             result = self.run_program(self.bin / "tracerd", "--check", self.write(text), status=2)

@@ -20,12 +20,13 @@ faults = [any(part.tag in ("failure", "error") for part in case)
 print(faults.count(False), faults.count(True))' "${@:2}"
   )
   # A test that does not build or start leaves no report.
-  ((passed += ${good:-0}, failed += $1 != 0 && ${bad:-0} == 0 ? 1 : ${bad:-0}))
+  ((passed += ${good:-0}, failed += ($1 != 0 || ${good:-0} == 0) && ${bad:-0} == 0 ? 1 : ${bad:-0}))
 }
 
 # in_bazel [--config=NAME] TARGET...
 in_bazel() {
   local status reports
+  : >"$work/events"
   "${bazel[@]}" test --keep_going "--build_event_text_file=$work/events" "$@"
   status=$?
   mapfile -t reports < <(sed -n 's|.*uri: "file://\(.*/test\.xml\)"|\1|p' "$work/events" | sort -u)

@@ -2,6 +2,13 @@ load("//tools:cc.bzl", "tracer_library", "tracer_test")
 
 exports_files(["include/tracer/inline_abi.h"])
 
+# So that a size on a command line means what it does in TRACER_RING_SIZE.
+tracer_library(
+    name = "environment",
+    hdrs = ["environment.h"],
+    visibility = ["//base:__pkg__"],
+)
+
 tracer_library(
     name = "abi",
     hdrs = glob([
@@ -10,7 +17,6 @@ tracer_library(
     ]),
     includes = ["include"],
     visibility = [
-        "//base:__pkg__",
         "//cli:__pkg__",
         "//client:__pkg__",
         "//daemon:__subpackages__",

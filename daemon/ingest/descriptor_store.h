@@ -38,9 +38,10 @@ class DescriptorStore {
 
   // Whether every client since the last daemon is either kept or waiting on the socket.
   bool missed_nothing() const { return missed_nothing_; }
-  // What earlier daemons left, oldest first.
+  // What earlier daemons left. Keys rise with time, until they wrap.
   std::map<Key, Kept> TakeKept() { return std::exchange(kept_, {}); }
 
+  // These keep copies. Keep() gives 0 if there is no store, or it is full.
   Key Keep(int connection);
   void AddRing(Key key, int ring);
   void Remove(Key key);

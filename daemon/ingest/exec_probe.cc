@@ -1,10 +1,12 @@
 #include "daemon/ingest/exec_probe.h"
 
-#include <fstream>
+#include <csignal>
 #include <sstream>
 #include <string>
 #include <system_error>
 #include <thread>
+
+#include "base/files.h"
 
 namespace tracer::daemon {
 namespace {
@@ -12,9 +14,7 @@ namespace {
 constexpr uint64_t kExitingFlag = 4;  // the kernel's PF_EXITING
 
 std::string Read(pid_t pid, const char* name) {
-  std::ostringstream text;
-  text << std::ifstream("/proc/" + std::to_string(pid) + "/" + name).rdbuf();
-  return text.str();
+  return ReadFile(absl::StrCat("/proc/", pid, "/", name)).value_or("");
 }
 
 bool IsAlive(pid_t pid) {
@@ -39,6 +39,8 @@ void Probe(pid_t pid, const std::shared_ptr<std::atomic<Fate>>& fate,
 }
 
 }  // namespace
+
+bool IsGone(pid_t pid) { return pid > 0 && kill(pid, 0) != 0 && errno == ESRCH; }
 
 std::shared_ptr<const std::atomic<Fate>> ProbeForExec(pid_t pid, std::shared_ptr<void> token) {
   auto fate = std::make_shared<std::atomic<Fate>>(Fate::kUnknown);

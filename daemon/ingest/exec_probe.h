@@ -19,6 +19,9 @@ enum class Fate {
 // That thread keeps `token` until it is done.
 std::shared_ptr<const std::atomic<Fate>> ProbeForExec(pid_t pid, std::shared_ptr<void> token);
 
+// False for 0, which is what the kernel gives for a process outside our namespace.
+bool IsGone(pid_t pid);
+
 }  // namespace tracer::daemon
 
 #endif  // DAEMON_INGEST_EXEC_PROBE_H_

@@ -2,10 +2,9 @@
 
 #include <atomic>
 #include <chrono>
-#include <fstream>
-#include <string>
 #include <thread>
 
+#include "base/files.h"
 #include "tracer/inline_abi.h"
 
 namespace tracer::daemon {
@@ -23,9 +22,8 @@ int64_t ClockNs(clockid_t clock) {
 }
 
 abi::Clock HostClock::Best() {
-  std::string source;
-  std::ifstream("/sys/devices/system/clocksource/clocksource0/current_clocksource") >> source;
-  return source == TRACER_ABI_CLOCKSOURCE ? abi::Clock::kCounter : abi::Clock::kMonotonic;
+  return KernelClockSource() == TRACER_ABI_CLOCKSOURCE ? abi::Clock::kCounter
+                                                       : abi::Clock::kMonotonic;
 }
 
 HostClock::HostClock(abi::Clock kind) : kind_(kind), first_(ReadPair()) {}

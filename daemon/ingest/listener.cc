@@ -103,8 +103,9 @@ void Listener::Restore() {
     abi::Message first{};
     if (abi::RingHeader header{}; pread(kept.ring.get(), &header, sizeof(header), 0) > 0) {
       connection.greeted = true;
-      receiver_.OnHello(id, {connection.peer, header.ring_id, std::move(kept.ring), "",
-                             std::exchange(connection.key, 0)});
+      Hello hello{connection.peer, header.ring_id, std::move(kept.ring), "",
+                  std::exchange(connection.key, 0)};
+      if (!receiver_.OnHello(id, std::move(hello))) Close(id, {});
     } else if (recv(connection.watch->fd(), &first, sizeof(first), MSG_PEEK | MSG_DONTWAIT) <= 0 ||
                first.type == abi::MessageType::kNudge) {
       Close(id, {});  // its client then says hello again
@@ -183,7 +184,7 @@ void Listener::Read(ConnectionId id) {
         store_.AddRing(hello.key, hello.ring.get());
       }
       hand_over.reset();
-      receiver_.OnHello(id, std::move(hello));
+      if (!receiver_.OnHello(id, std::move(hello))) return Close(id, std::move(received.fds));
     } else if (received.request.head.type == abi::MessageType::kNudge) {
       receiver_.OnNudge(id);
     }

@@ -36,8 +36,8 @@ class Listener {
   class Receiver {
    public:
     virtual ~Receiver() = default;
-    // At most once for a connection.
-    virtual void OnHello(ConnectionId connection, Hello hello) = 0;
+    // At most once for a connection. False closes it, which makes the client try again.
+    virtual bool OnHello(ConnectionId connection, Hello hello) = 0;
     virtual void OnNudge(ConnectionId connection) = 0;
     // The connection counts against its user for as long as `token` is kept.
     virtual void OnClosed(ConnectionId connection, Token token) = 0;

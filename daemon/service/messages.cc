@@ -89,7 +89,7 @@ v1::Snapshot Describe(const Snapshots::Entry& snapshot) {
 }
 
 void AddClients(std::vector<ClientStatus> clients, v1::DaemonStatus& status) {
-  status.set_client_count(std::ranges::count(clients, false, &ClientStatus::exited));
+  status.set_client_count(std::ranges::count_if(clients, &ClientStatus::connected));
   std::stable_partition(clients.begin(), clients.end(), std::mem_fn(&ClientStatus::in_trouble));
   clients.resize(std::min(clients.size(), kMostClientsListed));
   size_t bytes = 0;

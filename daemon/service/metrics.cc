@@ -3,8 +3,8 @@
 #include <prometheus/exposer.h>
 #include <prometheus/metric_family.h>
 
-#include "daemon/ingest/log.h"
 #include "daemon/service/messages.h"
+#include "daemon/session/log.h"
 
 namespace tracer::daemon {
 namespace {
@@ -57,7 +57,7 @@ std::vector<MetricFamily> Count(const Served& served) {
   }
   const std::vector<ClientStatus> clients = served.producers.Statuses();
   Add(families.emplace_back(Family("processes", "Processes that are connected.")),
-      std::ranges::count(clients, false, &ClientStatus::exited));
+      std::ranges::count_if(clients, &ClientStatus::connected));
   Add(families.emplace_back(
           Family("drain_lag_seconds", "How far back the least recently emptied ring was read to.")),
       served.producers.LagNs() / 1e9);

@@ -14,7 +14,7 @@ class Exposer;
 
 namespace tracer::daemon {
 
-// Made and destroyed on the loop's thread.
+// Made and destroyed on the loop's thread, for which each request waits. `served` must outlive it.
 class Metrics {
  public:
   // `address` is HOST:PORT.

@@ -22,6 +22,7 @@ struct ClientStatus {
   uint64_t ring_bytes_needed;
   std::string problem;
 
+  bool connected() const { return !exited && ring_bytes != 0; }
   bool in_trouble() const { return dropped != 0 || !problem.empty() || !process.notice.empty(); }
 };
 

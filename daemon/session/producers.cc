@@ -4,7 +4,6 @@
 #include <sys/syscall.h>
 
 #include <algorithm>
-#include <csignal>
 #include <filesystem>
 #include <fstream>
 
@@ -62,9 +61,9 @@ absl::StatusOr<Producers::Client*> Producers::Admit(std::unique_ptr<Ring> ring,
   Usage& usage = usage_[process.uid];
   if (usage.rings >= limits_.processes || usage.bytes + ring->bytes() > limits_.ring_bytes) {
     return absl::ResourceExhaustedError(
-        absl::StrFormat("its user has %d rings of %d bytes in all (--max-processes-per-user, "
+        absl::StrFormat("its user may have %d rings of %d bytes in all (--max-processes-per-user, "
                         "--max-ring-bytes-per-user)",
-                        usage.rings, usage.bytes));
+                        limits_.processes, limits_.ring_bytes));
   }
   usage = {usage.rings + 1, usage.bytes + ring->bytes()};
   Client& client = clients_.emplace_back();
@@ -96,12 +95,14 @@ absl::Status Producers::Greet(Listener::ConnectionId connection, const Hello& he
     } else if (hello.peer.pid != 0) {
       // An exec leaves the old ring behind, with its socket closed.
       listener_->Read(other->connection);
-      other->replaced = other->connection == 0 && !other->ended;
-      if (other->replaced) MarkEnded(*other);
+      if (other->connection != 0 || other->ended) continue;
+      other->replaced = true;
+      MarkEnded(*other);
     }
   }
   if (client == nullptr) {
-    if (!hello.ring.valid()) return absl::InvalidArgumentError("its ring did not arrive");
+    // It may have read the last daemon's notice, and taken its ring to be held.
+    if (!hello.ring.valid()) return absl::UnavailableError("its ring did not arrive");
     ASSIGN_OR_RETURN(std::unique_ptr<Ring> ring, Ring::Map(hello.ring.get()));
     ASSIGN_OR_RETURN(client,
                      Admit(std::move(ring), {.pid = hello.peer.pid, .uid = hello.peer.uid}));
@@ -115,23 +116,29 @@ absl::Status Producers::Greet(Listener::ConnectionId connection, const Hello& he
   return absl::OkStatus();
 }
 
-void Producers::OnHello(Listener::ConnectionId connection, Hello hello) {
+bool Producers::OnHello(Listener::ConnectionId connection, Hello hello) {
   const absl::Status status = Greet(connection, hello);
-  if (status.ok()) {
-    OnNudge(connection);
-    return;
+  if (!status.ok()) {
+    store_.Remove(hello.key);
+    Refuse(hello.peer, status);
+    return !absl::IsResourceExhausted(status) && !absl::IsUnavailable(status);
   }
-  store_.Remove(hello.key);
-  const storage::Process process{
-      .pid = hello.peer.pid, .uid = hello.peer.uid, .name = CommandName(hello.peer.pid)};
+  if (refused_.erase(hello.peer.pid) != 0) {
+    std::erase_if(troubled_, [&](const ClientStatus& known) {
+      return known.process.pid == hello.peer.pid && known.ring_bytes == 0;
+    });
+  }
+  OnNudge(connection);
+  return true;
+}
+
+void Producers::Refuse(const ucred& peer, const absl::Status& status) {
   const std::string problem = absl::StrCat("it runs untraced: ", status.message());
   // A client that was turned away tries again twice a second.
-  if (std::ranges::any_of(troubled_, [&](const ClientStatus& known) {
-        return known.process.pid == process.pid && known.problem == problem;
-      })) {
-    return;
-  }
+  if (std::exchange(refused_[peer.pid], problem) == problem) return;
+  const storage::Process process{.pid = peer.pid, .uid = peer.uid, .name = CommandName(peer.pid)};
   Remember({.process = process, .problem = problem});
+  if (absl::IsUnavailable(status)) return;  // its ring keeps its records meanwhile
   for (Session* session : sessions_) {
     const storage::Selection& selection = session->info().selection;
     if (storage::Selection::Allows(selection.pids, process.pid) &&
@@ -223,6 +230,7 @@ void Producers::Remember(ClientStatus status) {
 }
 
 void Producers::Poll() {
+  std::erase_if(refused_, [](const auto& entry) { return IsGone(entry.first); });
   for (Client& client : clients_) {
     if (client.fate != nullptr && *client.fate == Fate::kExeced) MarkEnded(client);
     if (!client.busy) Turn(client, 0);
@@ -294,7 +302,7 @@ int64_t Producers::LagNs() const {
 std::vector<ClientStatus> Producers::Statuses() const {
   std::vector<ClientStatus> statuses(troubled_.begin(), troubled_.end());
   for (ClientStatus& status : statuses) {
-    status.exited = status.exited || (kill(status.process.pid, 0) != 0 && errno == ESRCH);
+    status.exited = status.exited || IsGone(status.process.pid);
   }
   for (const Client& client : clients_) {
     statuses.push_back(client.producer->status());

@@ -69,12 +69,13 @@ class Producers final : Listener::Receiver {
     uint64_t bytes;
   };
 
-  void OnHello(Listener::ConnectionId connection, Hello hello) override;
+  bool OnHello(Listener::ConnectionId connection, Hello hello) override;
   void OnNudge(Listener::ConnectionId connection) override;
   void OnClosed(Listener::ConnectionId connection, Listener::Token token) override;
 
   absl::Status Greet(Listener::ConnectionId connection, const Hello& hello);
   absl::StatusOr<Client*> Admit(std::unique_ptr<Ring> ring, const storage::Process& process);
+  void Refuse(const ucred& peer, const absl::Status& status);
   void MarkEnded(Client& client);
   // Returns whether the ring has been read up to `tick`.
   bool Turn(Client& client, uint64_t tick);
@@ -93,7 +94,8 @@ class Producers final : Listener::Receiver {
   std::map<uid_t, Usage> usage_;
   std::vector<Client*> busy_;
   bool any_ended_ = false;
-  std::deque<ClientStatus> troubled_;  // refused, or gone
+  std::deque<ClientStatus> troubled_;     // refused, or gone
+  std::map<pid_t, std::string> refused_;  // why, for those that live and may try again
   LongRecord scratch_;
   std::optional<Listener> listener_;
 };

@@ -1,10 +1,10 @@
 #include "daemon/session/session.h"
 
 #include <algorithm>
-#include <csignal>
 
 #include "absl/random/random.h"
 #include "client/abi/test_point.h"
+#include "daemon/ingest/exec_probe.h"
 
 namespace tracer::daemon {
 namespace {
@@ -128,8 +128,7 @@ void Session::Poll() {
   if (!info().running) return;
   store_.Expire(NowNs());
   for (Checkpoint& checkpoint : std::exchange(interrupted_, {})) {
-    const pid_t pid = checkpoint.block.head.process.pid;
-    if (pid > 0 && kill(pid, 0) != 0 && errno == ESRCH) {
+    if (IsGone(checkpoint.block.head.process.pid)) {
       GiveUp(checkpoint);
     } else {
       interrupted_.push_back(std::move(checkpoint));
@@ -189,20 +188,22 @@ void Session::HoldWhatIsOwed() {
   for (const Firing& firing : watch_.owed()) store_.Hold(firing.window.from_ns);
 }
 
+void Session::KeepNewFirings(size_t owed_before) {
+  if (watch_.owed().size() == owed_before) return;
+  HoldWhatIsOwed();
+  Save().IgnoreError();  // tried again at each heartbeat
+}
+
 void Session::ApplyRules(const storage::Block& block, storage::Window news) {
   const size_t owed = watch_.owed().size();
   watch_.Check(info().rules, block, news);
-  if (watch_.owed().size() == owed) return;
-  HoldWhatIsOwed();
-  Save().IgnoreError();  // tried again at each heartbeat
+  KeepNewFirings(owed);
 }
 
 void Session::NoteDeath(const storage::Block& block, int64_t last_record_ns) {
   const size_t owed = watch_.owed().size();
   watch_.CheckDeath(info().rules, block, last_record_ns, NowNs());
-  if (watch_.owed().size() == owed) return;
-  HoldWhatIsOwed();
-  Save().IgnoreError();  // tried again at each heartbeat
+  KeepNewFirings(owed);
 }
 
 bool Session::IsDue(const Firing& firing) {

@@ -115,6 +115,7 @@ class Session {
 
   bool IsDue(const Firing& firing);
   void HoldWhatIsOwed();
+  void KeepNewFirings(size_t owed_before);
   bool ClockStillHolds() const;
   absl::Status Save();
   void Continue(const std::vector<storage::SessionStore::Unfinished>& unfinished);

@@ -4,33 +4,13 @@
 
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "daemon/session/producers.h"
+#include "daemon/session/start_options.h"
 
 namespace tracer::daemon {
-
-inline constexpr size_t kMostRunning = 64;
-inline constexpr uint64_t kDefaultMaxBytes = uint64_t{1} << 30;
-
-struct StartOptions {
-  enum IfExists { kFail, kResume, kReplace };
-
-  std::string name;
-  // What is absent takes its default, or on resuming stays as it was.
-  std::optional<storage::Selection> selection;
-  std::optional<uint64_t> max_bytes;
-  std::optional<int64_t> max_age_ns;
-  std::optional<std::vector<storage::Rule>> rules;
-  int64_t duration_ns;
-  IfExists if_exists;
-};
-
-absl::Status Check(const StartOptions& options);
-// For sessions and snapshots alike.
-absl::Status CheckName(const std::string& name);
 
 // Lives on the loop's thread.
 class Sessions {

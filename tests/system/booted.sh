@@ -24,7 +24,7 @@ systemd-analyze security --threshold=20 tracerd | tail -1
 printf 'metrics = 9464\n[session always]\n' >>/etc/tracerd.conf
 # shellcheck disable=SC2016 # not an expansion
 sed -n '/^```sh$/,/^```$/{/^```/d;p}' /srv/service.md | grep -v 'apt install' | USER=someone bash -ex
-as_someone tracectl status
+as_someone tracectl doctor
 
 # disturb COMMAND...: one program exits, one is frozen and one starts while no daemon reads.
 emitted=0

@@ -8,14 +8,13 @@ static PyObject* Mark(Emitter emit, const char* function, PyObject* const* args,
   if (!CheckCall(function, args, count, 2)) return NULL;
   const tracer_category category = CategoryOf(args[0]);
   if (!tracer_enabled(category)) Py_RETURN_NONE;
-  NameThisThread();
   Arguments all;
   StartArguments(&all);
+  NameThisThread(&all);
   for (Py_ssize_t i = 0; keys != NULL && i < PyTuple_Size(keys) && i < kMostArgs; ++i)
     AddArgument(&all, Utf8(&all, PyTuple_GetItem(keys, i), NULL), args[2 + i]);
   emit(category, Utf8(&all, args[1], NULL), all.args, all.count);
-  ReleaseArguments(&all);
-  Py_RETURN_NONE;
+  return ReleaseArguments(&all) ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject* Instant(PyObject* Py_UNUSED(module), PyObject* const* args, Py_ssize_t count,
@@ -33,16 +32,15 @@ static PyObject* Counter(PyObject* Py_UNUSED(module), PyObject* const* args, Py_
   if (!CheckCall("counter", args, count == 3 && PyNumber_Check(args[2]) ? 3 : 0, 3)) return NULL;
   const tracer_category category = CategoryOf(args[0]);
   if (!tracer_enabled(category)) Py_RETURN_NONE;
-  NameThisThread();
   Arguments all;
   StartArguments(&all);
+  NameThisThread(&all);
   AddArgument(&all, NULL, args[2]);
   if (all.args[0].type == TRACER_TYPE_BOOL) all.args[0].type = TRACER_TYPE_INT;
   all.args[0].type == TRACER_TYPE_STRING
       ? tracer_count_dropped(category, 1)
       : tracer_counter(category, Utf8(&all, args[1], NULL), all.args[0]);
-  ReleaseArguments(&all);
-  Py_RETURN_NONE;
+  return ReleaseArguments(&all) ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject* Enabled(PyObject* Py_UNUSED(module), PyObject* category) {
@@ -52,12 +50,11 @@ static PyObject* Enabled(PyObject* Py_UNUSED(module), PyObject* category) {
 
 static PyObject* SetLabel(void (*set)(const char*), const char* function, PyObject* text) {
   if (!CheckCall(function, &text, 1, 1)) return NULL;
-  NameThisThread();
   Arguments scratch;
   StartArguments(&scratch);
+  NameThisThread(&scratch);
   set(Utf8(&scratch, text, NULL));
-  ReleaseArguments(&scratch);
-  Py_RETURN_NONE;
+  return ReleaseArguments(&scratch) ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject* SetThreadName(PyObject* Py_UNUSED(module), PyObject* name) {

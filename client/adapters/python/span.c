@@ -7,6 +7,7 @@
 typedef struct Span {
   PyObject head;
   tracer_category category;
+  bool entered_unrecorded; /* ever: then a block that is left may be none of the open ones */
   PyObject* name;
   PyObject* keys; /* a tuple, or null; and likewise the values */
   PyObject* values;
@@ -24,18 +25,21 @@ static __thread Open* newest __attribute__((tls_model("initial-exec")));
 static Open* spare;
 static PyTypeObject* span_type;
 
-static void Begin(Span* span, uint64_t async_id) {
-  NameThisThread();
+/* Returns false, having begun nothing, if it was interrupted. */
+static bool Begin(Span* span, uint64_t async_id, bool with_arguments) {
   Arguments all;
   StartArguments(&all);
-  const Py_ssize_t count = span->keys == NULL ? 0 : PyTuple_Size(span->keys);
+  NameThisThread(&all);
+  const Py_ssize_t count = span->keys == NULL || !with_arguments ? 0 : PyTuple_Size(span->keys);
   for (Py_ssize_t i = 0; i < count && i < kMostArgs; ++i)
     AddArgument(&all, Utf8(&all, PyTuple_GetItem(span->keys, i), NULL),
                 PyTuple_GetItem(span->values, i));
   const char* name = Utf8(&all, span->name, NULL);
-  async_id != 0 ? tracer_async_begin(span->category, name, async_id, all.args, all.count)
-                : tracer_begin(span->category, name, all.args, all.count);
-  ReleaseArguments(&all);
+  if (all.interruption[0] == NULL) {
+    async_id != 0 ? tracer_async_begin(span->category, name, async_id, all.args, all.count)
+                  : tracer_begin(span->category, name, all.args, all.count);
+  }
+  return ReleaseArguments(&all);
 }
 
 static void End(const Span* span, uint64_t async_id, PyObject* exception_type) {
@@ -67,20 +71,23 @@ static bool WithId(const Span* span, int (*function)(PyObject*, PyObject*), uint
 static PyObject* Enter(PyObject* self, PyObject* unused) {
   (void)unused;
   Span* span = (Span*)self;
-  if (!tracer_enabled(span->category)) return Py_NewRef(self);
+  if (!tracer_enabled(span->category)) {
+    span->entered_unrecorded = true;
+    return Py_NewRef(self);
+  }
   const uintptr_t frame = SuspendableFrame();
   if (frame != 0) {
     if (span->open_ids == NULL && (span->open_ids = PySet_New(NULL)) == NULL) return NULL;
     uint64_t id = FirstId(span, frame);
     while (WithId(span, PySet_Contains, id)) ++id;
+    if (!Begin(span, id, true)) return NULL;
     WithId(span, PySet_Add, id);
-    Begin(span, id);
     return Py_NewRef(self);
   }
+  if (!Begin(span, 0, true)) return NULL;
   Open* open = spare != NULL ? spare : PyMem_Calloc(1, sizeof(Open));
   if (open == NULL) return PyErr_NoMemory();
   spare = open->below;
-  Begin(span, 0);
   *open = (Open){(Span*)Py_NewRef(self), newest, false};
   newest = open;
   return Py_NewRef(self);
@@ -106,7 +113,7 @@ static bool LeavePlain(Span* span, PyObject* exception_type) {
     if (above->displaced || above->span->category != span->category) continue;
     above->displaced = true;
     End(above->span, 0, Py_None);
-    Begin(above->span, (uintptr_t)above);
+    Begin(above->span, (uintptr_t)above, false);
   }
   End(span, open->displaced ? (uintptr_t)open : 0, exception_type);
   open->below = spare;
@@ -117,7 +124,9 @@ static bool LeavePlain(Span* span, PyObject* exception_type) {
 
 /* For a block that is left from another frame than entered it, as ExitStack.close() does. */
 static void LeaveOnlyOne(Span* span, PyObject* exception_type) {
-  PyObject* id = PySet_Size(span->open_ids) == 1 ? PySet_Pop(span->open_ids) : NULL;
+  PyObject* id = !span->entered_unrecorded && PySet_Size(span->open_ids) == 1
+                     ? PySet_Pop(span->open_ids)
+                     : NULL;
   if (id != NULL) End(span, PyLong_AsUnsignedLongLong(id), exception_type);
   Py_DecRef(id);
 }
@@ -173,6 +182,7 @@ PyObject* NewSpan(PyObject* module, PyObject* const* args, Py_ssize_t count, PyO
   span->keys = Py_XNewRef(keys);
   span->values = values;
   span->open_ids = NULL;
+  span->entered_unrecorded = false;
   if (values == NULL) return (PyObject*)span;
   for (Py_ssize_t i = PyTuple_Size(keys); i-- > 0;)
     PyTuple_SetItem(values, i, Py_NewRef(args[2 + i]));

@@ -1,7 +1,18 @@
 #include "client/adapters/python/values.h"
 
+/* Tracing must neither fail a program nor keep Ctrl-C from it. Returns whether there was an error.
+ */
+static bool Forgive(Arguments* arguments) {
+  if (PyErr_Occurred() == NULL) return false;
+  PyObject** const error = arguments->interruption;
+  if (error[0] == NULL && !PyErr_ExceptionMatches(PyExc_Exception))
+    PyErr_Fetch(&error[0], &error[1], &error[2]);
+  PyErr_Clear();
+  return true;
+}
+
 static PyObject* Hold(Arguments* arguments, PyObject* made) {
-  if (made == NULL) PyErr_Clear();
+  if (made == NULL) Forgive(arguments);
   return made == NULL ? NULL : (arguments->made[arguments->made_count++] = made);
 }
 
@@ -19,7 +30,7 @@ const char* Utf8(Arguments* arguments, PyObject* text, Py_ssize_t* size) {
 }
 
 /* Returns false for an integer past 64 bits, and for what only looks like a number: an array. */
-static bool ToNumber(const char* key, PyObject* value, tracer_arg* arg) {
+static bool ToNumber(Arguments* arguments, const char* key, PyObject* value, tracer_arg* arg) {
   if (PyLong_CheckExact(value) || (!PyFloat_CheckExact(value) && PyIndex_Check(value))) {
     int overflow = 0;
     *arg = tracer_arg_int(key, PyLong_AsLongLongAndOverflow(value, &overflow));
@@ -28,14 +39,11 @@ static bool ToNumber(const char* key, PyObject* value, tracer_arg* arg) {
       if (number != NULL) *arg = tracer_arg_uint(key, PyLong_AsUnsignedLongLong(number));
       Py_DecRef(number);
     }
-    if (PyErr_Occurred() == NULL) return true;
-    PyErr_Clear();
+    if (!Forgive(arguments)) return true;
     if (overflow != 0) return false;
   }
   *arg = tracer_arg_double(key, PyFloat_AsDouble(value));
-  if (PyErr_Occurred() == NULL) return true;
-  PyErr_Clear();
-  return false;
+  return !Forgive(arguments);
 }
 
 void AddArgument(Arguments* arguments, const char* key, PyObject* value) {
@@ -43,7 +51,7 @@ void AddArgument(Arguments* arguments, const char* key, PyObject* value) {
   tracer_arg* arg = &arguments->args[arguments->count++];
   if (PyBool_Check(value)) {
     *arg = tracer_arg_bool(key, value == Py_True);
-  } else if (!PyNumber_Check(value) || !ToNumber(key, value, arg)) {
+  } else if (!PyNumber_Check(value) || !ToNumber(arguments, key, value, arg)) {
     PyObject* text = IsText(value) ? value : Hold(arguments, PyObject_Str(value));
     Py_ssize_t size = 0;
     const char* bytes = text == NULL ? NULL : Utf8(arguments, text, &size);
@@ -71,17 +79,14 @@ tracer_category CategoryOf(PyObject* text) {
   return category;
 }
 
-void NameThisThread(void) {
+void NameThisThread(Arguments* arguments) {
   static __thread bool named __attribute__((tls_model("initial-exec")));
   if (named) return;
   named = true;
-  Arguments scratch;
-  StartArguments(&scratch);
   PyObject* package = PyDict_GetItemString(PyImport_GetModuleDict(), "tracerd");
   PyObject* name =
-      package ? Hold(&scratch, PyObject_CallMethod(package, "_thread_name", NULL)) : NULL;
-  if (name != NULL && IsText(name)) tracer_set_thread_name(Utf8(&scratch, name, NULL));
-  ReleaseArguments(&scratch);
+      package ? Hold(arguments, PyObject_CallMethod(package, "_thread_name", NULL)) : NULL;
+  if (name != NULL && IsText(name)) tracer_set_thread_name(Utf8(arguments, name, NULL));
 }
 
 bool CheckCall(const char* function, PyObject* const* args, Py_ssize_t count, Py_ssize_t wanted) {

@@ -1,6 +1,7 @@
 """A channel to the daemon, for the stubs in `tracerd.v1`."""
 
 import os
+import socket
 
 try:
     import grpc
@@ -17,7 +18,9 @@ def connect(runtime_dir: str | os.PathLike[str] | None = None) -> grpc.Channel:
     directories = [os.fspath(chosen)] if chosen else [*personal, "/run/tracerd"]
     for directory in directories:
         path = os.path.abspath(f"{directory}/control.sock")
+        with socket.socket(socket.AF_UNIX) as probe:
+            listens = probe.connect_ex(path) == 0
         # Anyone can make a directory in /tmp.
-        if os.path.exists(path) and (directory not in personal or os.stat(path).st_uid in (0, uid)):
+        if listens and (directory not in personal or os.stat(path).st_uid in (0, uid)):
             return grpc.insecure_channel(f"unix:{path}")
-    raise ConnectionError(f"no tracerd is running in {' or '.join(directories)}")
+    raise ConnectionError(f"no tracerd that you may use runs in {' or '.join(directories)}")

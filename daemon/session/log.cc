@@ -1,4 +1,4 @@
-#include "daemon/ingest/log.h"
+#include "daemon/session/log.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 // The daemon's log: a line on standard error for each thing that an operator should know.
-#ifndef DAEMON_INGEST_LOG_H_
-#define DAEMON_INGEST_LOG_H_
+#ifndef DAEMON_SESSION_LOG_H_
+#define DAEMON_SESSION_LOG_H_
 
 #include <syslog.h>
 
@@ -16,4 +16,4 @@ void Log(int priority, const std::string& text);
 
 }  // namespace tracer::daemon
 
-#endif  // DAEMON_INGEST_LOG_H_
+#endif  // DAEMON_SESSION_LOG_H_

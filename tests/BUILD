@@ -35,7 +35,10 @@ NEED_CUDA_HEADERS = [
 
 filegroup(
     name = "everything",
-    srcs = glob(["*.py"]) + [
+    srcs = glob([
+        "*.py",
+        "released/**",
+    ]) + [
         "//:dist",
         "//examples",
         "//packaging:install.sh",

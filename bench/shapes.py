@@ -92,11 +92,12 @@ def reads_under_load(report: Report, tracer: Tracer) -> None:
         top = tracer.emit("tight", 1)
         tracer.output(tracer.tracectl, "stop", "large")
         half = int(top.events / top.wall / 2)
-        for title, read in {
+        reads: dict[str, list[object]] = {
             "save": ["save", "large", "-f", "-o", tracer.home / "x.pftrace"],
             "query": ["query", "large", "--json", "--limit", 3_000_000],
             "stats": ["stats", "large"],
-        }.items():
+        }
+        for title, read in reads.items():
             alone = tracer.timed(tracer.tracectl, *read)
             with tracer.session(), tracer.start(
                 BUILT / "bench/paced", "scope", 10**7, half, 1, 1

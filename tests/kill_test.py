@@ -2,7 +2,7 @@
 
 import signal
 
-from harness import Case, main, wait_for
+from harness import Case, main
 from soak import soak
 
 

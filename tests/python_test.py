@@ -37,7 +37,7 @@ class PythonTest(Case):
         self.run_program(
             sys.executable, "-m", "pip", "--python", python, "install", "--no-index", wheel
         )
-        self.ctl("run", "-o", "x.trace", "--", python, EXAMPLES / "train.py")
+        self.ctl("run", "-o", "x.trace", "--", python, EXAMPLES / "steps.py")
         self.assertEqual(self.names("x.trace"), ["step", "forward", "loss"] * 3)
         failure = self.run_program(python, "-c", "import tracerd.api", status=1).stderr
         self.assertIn("install tracerd[api]", failure)

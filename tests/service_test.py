@@ -286,8 +286,8 @@ class ConfigTest(Case):
         )
 
     def test_the_shipped_file_is_valid_with_and_without_its_examples(self):
-        text = (ROOT / "dist/share/tracer/tracerd.conf").read_text()
-        for text, count in ((text, 0), (re.sub(r"^#(?=\S)", "", text, flags=re.M), 1)):
+        shipped = (ROOT / "dist/share/tracer/tracerd.conf").read_text()
+        for text, count in ((shipped, 0), (re.sub(r"^#(?=\S)", "", shipped, flags=re.M), 1)):
             result = self.run_program(self.bin / "tracerd", "--config", self.write(text), "--check")
             self.assertIn(f"is valid, with {count} session", result.stdout)
 

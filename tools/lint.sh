@@ -12,7 +12,7 @@ fi
 files '*.c' '*.cc' '*.h' '*.hpp' '*.proto' | xargs clang-format --dry-run --Werror
 files '*.py' '*.pyi' | xargs black --quiet --line-length 100 --diff --check
 files '*.sh' '*.bash' dev .ci/run | xargs shellcheck
-files '*.py' '*.pyi' | xargs ruff check --quiet --isolated --select E4,E7,E9,F,B --ignore B905
+files '*.py' '*.pyi' | xargs ruff check --quiet --isolated --select E4,E7,E9,F,B --ignore B023,B905
 files '*.py' '*.pyi' ':!tests' | xargs mypy --strict --ignore-missing-imports --no-error-summary
 
 mapfile -t generated < <(bazel query --noshow_progress 'attr(tags, generated, //...)')

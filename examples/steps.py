@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Spans, a counter and a trigger from Python.
 
-    tracectl run -o train.trace -- python3 train.py && tracectl stats train.trace
+    tracectl run -o steps.trace -- python3 steps.py && tracectl stats steps.trace
 """
 
 import math

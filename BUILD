@@ -8,6 +8,7 @@ tree(
         ":CHANGELOG.md": "share/doc/tracer/",
         ":README.md": "share/doc/tracer/",
         ":manual": "share/doc/tracer/docs/",
+        "//examples:cmake/CMakeLists.txt": "share/doc/tracer/examples/cmake/",
         "//examples:sources": "share/doc/tracer/examples/",
         "//cli:tracectl": "bin/",
         "//client:headers": "include/tracer/",

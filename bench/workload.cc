@@ -16,8 +16,6 @@ namespace {
 constexpr int kEventsPerRound = 100'000;
 constexpr int kDeepest = 16;
 
-using tracer::bench::Seconds;
-
 [[gnu::noinline]] void ClockRound() {
   for (int i = 0; i < kEventsPerRound; ++i) asm volatile("" : : "r"(tracer_abi_ticks()));
 }
@@ -62,7 +60,9 @@ void Job(std::mt19937_64& random, uint64_t ticks_in_500ns, uint64_t events) {
   const tracer_category runtime = tracer_category_register("toy");
   const tracer_device_info info{"toy"};
   const tracer_device device = tracer_device_register(runtime, &info);
-  const auto now = [] { return static_cast<uint64_t>(Seconds(CLOCK_MONOTONIC) * 1e9); };
+  const auto now = [] {
+    return static_cast<uint64_t>(tracer::bench::Seconds(CLOCK_MONOTONIC) * 1e9);
+  };
   for (uint64_t id = 1; id <= events / 100; ++id) {
     VariedRound(random, ticks_in_500ns, 48);
     tracer_launch_begin(runtime, "launch", id, nullptr, 0);

@@ -62,6 +62,7 @@ int Command::Wait() {
         signal.si_code == SI_KERNEL && signal.si_signo != SIGHUP && getpgid(pid_) == getpgrp();
     if (!from_terminal) kill(pid_, signal.si_signo);
   }
+  was_interrupted_ = WIFSIGNALED(status) && WTERMSIG(status) == SIGINT;
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 

@@ -24,6 +24,8 @@ class Command {
 
   // Returns the exit status, or 128 + the signal that ended it.
   int Wait();
+  // Whether that was SIGINT.
+  bool was_interrupted() const { return was_interrupted_; }
 
   // Lets signals end this process again.
   void RestoreSignals();
@@ -33,6 +35,7 @@ class Command {
   sigset_t original_mask_{};
   struct sigaction original_child_action_ {};
   pid_t pid_ = 0;
+  bool was_interrupted_ = false;
 };
 
 }  // namespace tracer::cli

@@ -97,6 +97,9 @@ int CommandLine::Main(int argc, char** argv) {
   try {
     app_.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() != 0 && app_.get_subcommands().empty() && argv[1][0] != '-')
+      return ReportParseError(
+          app_, CLI::ValidationError("there is no command \"" + std::string(argv[1]) + "\""));
     return ReportParseError(app_, error);
   }
   if (app_.get_subcommands().empty()) {

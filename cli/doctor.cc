@@ -85,9 +85,11 @@ std::optional<v1::DaemonStatus> CheckDaemon(Findings& findings) {
   for (const v1::Session& session : status->sessions()) {
     if (!session.running()) continue;
     any_running = true;
+    const std::string only = DescribeSelection(session.selection());
     session.problem().empty()
         ? findings.Good("session", session.name(), " records ",
-                        FormatCount(session.processes(), "process", "processes"))
+                        FormatCount(session.processes(), "process", "processes"),
+                        only.empty() ? "" : "; ", only)
         : findings.Problem("session", session.name(), ": ", session.problem());
   }
   if (!any_running) findings.Problem("session", "none is running. Start one with `tracectl start`");

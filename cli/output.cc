@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "absl/strings/str_join.h"
 #include "base/text.h"
 
 namespace tracer::cli {
@@ -66,6 +67,23 @@ void ShowProgress(double fraction) {
   const std::string bar(static_cast<size_t>(std::max(fraction, 0.0) * kBarWidth), '#');
   fprintf(stderr, "\r[%-*s] %2.0f%%", kBarWidth, bar.c_str(), fraction * 100);
   progress_is_shown = true;
+}
+
+std::string DescribeSelection(const v1::Selection& selection) {
+  std::vector<std::string> parts;
+  const auto add = [&parts](const char* what, const auto& list, const char* quote) {
+    if (!list.empty())
+      parts.push_back(absl::StrCat(what, " ", quote,
+                                   absl::StrJoin(list, absl::StrCat(quote, ", ", quote)), quote));
+  };
+  add("only category", selection.categories(), "\"");
+  add("not category", selection.excluded_categories(), "\"");
+  add("only pid", selection.pids(), "");
+  add("only process", selection.processes(), "\"");
+  add("only user", selection.uids(), "");
+  add("only job", selection.jobs(), "\"");
+  add("only rank", selection.ranks(), "");
+  return absl::StrJoin(parts, "; ");
 }
 
 std::vector<std::string> DescribeNotices(const v1::Info& info) {

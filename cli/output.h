@@ -31,6 +31,8 @@ using query::DescribeWindow;
 using query::Duration;
 using query::KindName;
 
+// Empty if it takes everything.
+std::string DescribeSelection(const v1::Selection& selection);
 std::vector<std::string> DescribeNotices(const v1::Info& info);
 void SayLosses(const v1::Coverage& coverage);
 // The losses, and how far the clocks can be trusted.

@@ -1,4 +1,8 @@
 // tracectl query and tail.
+#include <poll.h>
+
+#include <csignal>
+
 #include "base/text.h"
 #include "cli/json.h"
 #include "cli/output.h"
@@ -75,6 +79,8 @@ absl::Status Tail(const Invocation& invocation) {
     if (!std::exchange(started, true))
       Say(absl::StrCat("following \"", invocation.session(), "\". A span shows when it ends."));
     SayLosses(response.coverage());
+    // A quiet session would never write to the pipe, and so never learn that it is closed.
+    if (pollfd reader{STDOUT_FILENO}; poll(&reader, 1, 0) > 0) raise(SIGPIPE);
     return PrintEvents(response, invocation.json, count);
   }));
   if (count == 0 || count != invocation.most_rows) Say("the session has stopped.");

@@ -109,13 +109,12 @@ absl::Status SaveCapture(const std::string& partial, OutputFile& file) {
 }
 
 // Sets `exit_status` once the command has run, or has failed to.
-absl::Status Trace(const Invocation& invocation, int& exit_status) {
+absl::Status Trace(const Invocation& invocation, Command& command, int& exit_status) {
   if (const char* size = getenv(abi::kRingSizeVariable);
       size != nullptr && abi::ParseBytes(size) < 0) {
     return absl::InvalidArgumentError(
         absl::StrCat(abi::kRingSizeVariable, "=", size, " is not a size, such as 64MiB."));
   }
-  Command command;
   ASSIGN_OR_RETURN(const std::string path, OutputPath(invocation));
   ASSIGN_OR_RETURN(OutputFile file, OutputFile::Create(path, invocation.force));
   const std::string partial = path + ".partial/";
@@ -150,8 +149,11 @@ absl::Status Trace(const Invocation& invocation, int& exit_status) {
 
 int Run(const Invocation& invocation) {
   int exit_status = 0;
-  const absl::Status status = Trace(invocation, exit_status);
+  Command command;
+  const absl::Status status = Trace(invocation, command, exit_status);
   if (!status.ok()) Say(status);
+  // A shell leaves its loop or script only if the signal itself ended the command.
+  if (command.was_interrupted()) raise(SIGINT);
   return exit_status != 0 ? exit_status : status.ok() ? 0 : kCaptureFailed;
 }
 

@@ -45,8 +45,9 @@ absl::StatusOr<Source> Source::Open(const Invocation& invocation) {
       if (std::ranges::count(listed.sessions(), name, &v1::Session::name) +
               std::ranges::count(listed.snapshots(), name, &v1::Snapshot::name) ==
           0) {
-        return absl::NotFoundError(absl::StrCat(
-            "there is no session \"", name, "\". To read the file or directory, write ./", name));
+        return absl::NotFoundError(
+            absl::StrCat("there is no session \"", name,
+                         "\". To read a .trace file or a directory, write ./", name));
       }
     }
     ASSIGN_OR_RETURN(source.daemon_, std::move(daemon));

@@ -40,6 +40,8 @@ void PrintSessions(const google::protobuf::RepeatedPtrField<v1::Session>& sessio
   for (const v1::Session& session : sessions) {
     if (!session.problem().empty())
       Print(absl::StrCat(session.name(), ": ", Printable(session.problem()), "\n"));
+    if (const std::string only = DescribeSelection(session.selection()); !only.empty())
+      Print(absl::StrCat(session.name(), ": ", Printable(only), "\n"));
     for (const v1::Rule& rule : session.rules())
       Print(absl::StrCat(session.name(), ": ", Printable(DescribeRule(rule)), "\n"));
     if (session.snapshots_skipped() != 0)

@@ -59,8 +59,10 @@ Process* ProcessWith(uint64_t handle) {
 
 [[gnu::noinline]] void LookUpName(Process& process, Record& record, const char* name) {
   const std::string_view text = Text(name, abi::kMaxNameBytes);
-  if (WorthInterning(process)) {
-    record.name_id = InternName(process, record.category, text, NameSource::kRunTime);
+  // An empty name has no inline form.
+  if (text.empty() || WorthInterning(process)) {
+    record.name_id = InternName(process, record.category, text,
+                                text.empty() ? NameSource::kFixed : NameSource::kRunTime);
     RecentName(process, name).Set(record.name_id);
   }
   if (record.name_id == 0) record.inline_name = text;

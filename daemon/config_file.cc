@@ -21,17 +21,22 @@ absl::Status Fault(const auto&... parts) {
 }
 
 absl::Status Set(CLI::App& app, const std::string& line, const char* place) {
-  // A value may be quoted. Outside quotes, a # after a blank starts a comment.
+  // A value may be quoted. Outside quotes, a # or ; after a blank starts a comment.
   static const std::regex kSetting(
-      R"re(([\w-]+)\s*(?:=\s*(?:"([^"]*)"|'([^']*)'|(?!#)(.*?)))?(?:\s+#.*)?)re");
+      R"re(([\w-]+)\s*(?:=\s*(?:"([^"]*)"|'([^']*)'|(?![#;])(.*?)))?(?:\s+[#;].*)?)re");
   std::smatch parts;
   if (!std::regex_match(line, parts, kSetting))
     return Fault("expected KEY = VALUE or [session NAME]");
   const std::string key = absl::StrReplaceAll(absl::AsciiStrToLower(parts.str(1)), {{"_", "-"}});
   std::string value = parts.str(2) + parts.str(3) + parts.str(4);
   const CLI::Option* option = app.get_option_no_throw("--" + key);
+  if (key == "duration") return Fault("a session that is always on has no duration");
   if (option == nullptr || !option->get_configurable())
     return Fault("there is no setting \"", key, "\" ", place);
+  static const std::regex kLooksLikeList(R"(["']|^\[.*\]$|[^\s,]\s+[^\s,])");
+  if (option->get_group().starts_with("Selection") &&
+      std::regex_search(parts[4].first, parts[4].second, kLooksLikeList))
+    return Fault(key, ": for several, repeat the line. Quote a name that has blanks or brackets");
   if (value.empty() && option->get_expected_max() != 0) return Fault(key, " needs a value");
   if (value.empty()) value = "true";
   try {
@@ -61,7 +66,6 @@ class Reader {
     flags_.AddLimits(session_, "");
     flags_.AddSelection(session_);
     flags_.AddRules(session_);
-    session_.get_option("--duration")->configurable(false);
   }
 
   // A fault of the line as a whole, or of the section so far.

@@ -50,3 +50,5 @@ filegroup(
     srcs = glob(["*.*"]),
     visibility = ["//:__pkg__"],
 )
+
+exports_files(["cmake/CMakeLists.txt"])

@@ -3,6 +3,7 @@
 #include <pwd.h>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/str_split.h"
 #include "flags/rules.h"
 #include "flags/values.h"
 
@@ -16,23 +17,32 @@ uint32_t UserId(const std::string& text) {
   throw CLI::ValidationError("--user", "there is no user \"" + text + "\"");
 }
 
+// A comma may part a list or belong to a name, so both readings count.
+void AddReadings(const std::string& text, google::protobuf::RepeatedPtrField<std::string>& list) {
+  list.Add(Text(text));
+  if (text.find(',') == std::string::npos) return;
+  for (const absl::string_view part : absl::StrSplit(text, ',', absl::SkipWhitespace()))
+    list.Add(Text(std::string(absl::StripAsciiWhitespace(part))));
+}
+
 }  // namespace
 
 void SessionFlags::AddSelection(CLI::App& app) {
   constexpr char kGroup[] = "Selection (repeats are OR, different flags are AND)";
   AddRepeated(app, kGroup, "--category", "NAME", "Only this category",
-              [this](const std::string& v) { selection.add_categories(Text(v)); });
-  AddRepeated(app, kGroup, "--exclude-category", "NAME", "Not this category",
-              [this](const std::string& v) { selection.add_excluded_categories(Text(v)); });
+              [this](const std::string& v) { AddReadings(v, *selection.mutable_categories()); });
+  AddRepeated(
+      app, kGroup, "--exclude-category", "NAME", "Not this category",
+      [this](const std::string& v) { AddReadings(v, *selection.mutable_excluded_categories()); });
   AddRepeated(app, kGroup, "--pid", "PID", "Only this process", [this](const std::string& v) {
     selection.add_pids(ParseCount<int32_t>("--pid", v));
   });
   AddRepeated(app, kGroup, "--process", "GLOB", "Only processes of this name",
-              [this](const std::string& v) { selection.add_processes(Text(v)); });
+              [this](const std::string& v) { AddReadings(v, *selection.mutable_processes()); });
   AddRepeated(app, kGroup, "--user", "USER", "Only this user's processes, by name or number",
               [this](const std::string& v) { selection.add_uids(UserId(v)); });
   AddRepeated(app, kGroup, "--job", "JOB", "Only this job",
-              [this](const std::string& v) { selection.add_jobs(Text(v)); });
+              [this](const std::string& v) { AddReadings(v, *selection.mutable_jobs()); });
   AddRepeated(app, kGroup, "--rank", "RANK", "Only this rank", [this](const std::string& v) {
     selection.add_ranks(ParseCount<int64_t>("--rank", v));
   });

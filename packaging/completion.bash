@@ -4,20 +4,22 @@
 _tracer_flags() { "$@" --help 2>/dev/null | grep -oE '^  -[^ ]+' | grep -oE -- '--[a-z-]+'; }
 
 _tracectl() {
-  local program=$1 word=$2 previous=$3 verb=${COMP_WORDS[1]} choices='' index
+  local program=${1/#\~/$HOME} word=$2 previous=$3 verb=${COMP_WORDS[1]} choices='' index
   for ((index = 2; index < COMP_CWORD; ++index)); do
     [[ ${COMP_WORDS[index]} == -- ]] || continue
     ((index + 1 < COMP_CWORD)) || mapfile -t COMPREPLY < <(compgen -c -- "$word")
     return 0
   done
   if ((COMP_CWORD == 1)); then
-    choices="--help --version $("$program" --help | sed -n '/^Commands/,/^$/s/^  \([a-z]*\) .*/\1/p')"
+    choices="--help --version $("$program" --help 2>/dev/null | sed -n '/^Commands/,/^$/s/^  \([a-z]*\) .*/\1/p')"
   elif [[ $word == -* ]]; then
     choices=$(_tracer_flags "$program" "$verb")
   elif [[ $previous == --adapters ]]; then
-    choices="none $("$program" env --help | sed -n 's/.* Of \(.*\), with commas.*/\1/p' | tr -d ,)"
+    choices="none $("$program" env --help 2>/dev/null | sed -n 's/.* Of \(.*\), with commas.*/\1/p' | tr -d ,)"
   elif [[ $previous == --kind ]]; then
     choices='span instant counter device'
+  elif [[ $previous == --by ]]; then
+    choices='process thread rank queue'
   elif [[ $previous == --user ]]; then
     choices=$(compgen -u)
   elif [[ ! $previous =~ ^(-o|--output)$ && ! $verb =~ ^(run|env|list|status|doctor)$ ]]; then
@@ -31,7 +33,8 @@ _tracectl() {
 }
 
 _tracerd() {
-  [[ $2 != -* ]] || mapfile -t COMPREPLY < <(compgen -W "$(_tracer_flags "$1")" -- "$2")
+  [[ $3 != --clock ]] || mapfile -t COMPREPLY < <(compgen -W 'auto counter monotonic' -- "$2")
+  [[ $2 != -* ]] || mapfile -t COMPREPLY < <(compgen -W "$(_tracer_flags "${1/#\~/$HOME}")" -- "$2")
 }
 
 complete -o default -F _tracectl tracectl

@@ -12,7 +12,8 @@ absl::Status NothingToSave(Reading& reading) {
   const storage::Selection& selection = reading.selection();
   const storage::Window& window = reading.window();
   std::string why =
-      "No program has emitted any. `tracectl status` lists the programs that are connected.";
+      "No program has emitted any that the session selects. `tracectl status` lists the programs "
+      "that are connected.";
   if (!selection.TakesAllCategories() || !selection.TakesAllProcesses() || window.from_ns > 0 ||
       window.to_ns < reading.source().info().end_ns) {
     why = "None matches the selection and the window. `tracectl info` shows what there is.";

@@ -19,8 +19,8 @@ void Put(sqlite3_context* result, std::string_view text) {
 void Put(sqlite3_context* result, const Arg& arg) {
   if (arg.type == Arg::kString) return Put(result, arg.text);
   if (arg.type == Arg::kDouble) return sqlite3_result_double(result, arg.real());
-  if (arg.type == Arg::kUint && arg.bits > INT64_MAX)
-    return sqlite3_result_double(result, static_cast<double>(arg.bits));
+  // SQLite has no such integer, and a real would make distinct ids equal.
+  if (arg.type == Arg::kUint && arg.bits > INT64_MAX) return Put(result, absl::StrCat(arg.bits));
   Put(result, arg.bits);
 }
 

@@ -23,6 +23,16 @@ class DocsTest(Case):
                 shutil.copy(self.dir / "sample.trace", page / f"{copy}.trace")
         return page
 
+    def test_every_link_of_the_installed_manual_leads_somewhere(self):
+        pages = list((self.install() / "share/doc/tracer").glob("**/*.md"))
+        links = [
+            page.parent / link
+            for page in pages
+            for link in re.findall(r"]\(([\w./-]+)[#)]", page.read_text())
+        ]
+        self.assertGreater(len(links), 40)
+        self.assertEqual([link for link in links if not link.exists()], [])
+
     def test_every_command(self):
         flags = self.run_program("pkg-config", "--cflags", "--libs", "mpich").stdout.split()
         self.build(PROGRAMS / "straggler_tour.c", *flags, "-ltracer")

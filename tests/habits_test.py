@@ -13,6 +13,10 @@ from harness import PATIENCE, ROOT, Case, main
 SHARE = ROOT / "dist/share"
 
 
+def heed_sigint():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 class HabitsTest(Case):
     def complete(self, *words):
         script = (
@@ -62,6 +66,20 @@ class HabitsTest(Case):
             os.close(ours)
             os.close(theirs)
 
+    def test_ctrl_c_ends_run_as_it_ended_the_command_once_the_trace_is_saved(self):
+        command = ["run", "-o", "x.trace", "--", self.programs / "puppet"]
+        self.ctl(*command, input="spans 1 raise 2", status=-signal.SIGINT, preexec_fn=heed_sigint)
+        self.assert_accounted(2, "x.trace")
+
+    def test_a_quiet_tail_ends_with_its_reader(self):
+        self.record()
+        tail = self.spawn(self.bin / "tracectl", "tail", stdout=subprocess.PIPE)
+        tail.stdout.close()
+        self.assertEqual(tail.wait(PATIENCE), -signal.SIGPIPE)
+
+    def test_an_unknown_verb_is_named(self):
+        self.assert_fails('no command "stat"', "stat", "x.trace", status=2)
+
     def test_a_closed_pipe_and_ctrl_c_end_a_read_quietly(self):
         self.record()
         self.perform("spans 100000")
@@ -84,7 +102,7 @@ class HabitsTest(Case):
                 self.bin / "tracectl",
                 "query",
                 source,
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+                preexec_fn=heed_sigint,
                 **pipes,
             )
             query.stdout.readline()

@@ -16,7 +16,9 @@ class PythonTest(Case):
             "import asyncio, contextlib, threading\nimport tracerd\nfrom tracerd import span, instant\n"
             + textwrap.dedent(code)
         )
-        self.ctl("run", "-f", "-o", "x.trace", "--", sys.executable, "-Xdev", "program.py")
+        self.ctl(
+            "run", "-f", "-o", "x.trace", "--", sys.executable, "-Xdev", "-Werror", "program.py"
+        )
         events = self.events("x.trace")
         self.assertEqual([e for e in events if "unfinished" in e or "begin_missing" in e], [])
         return events
@@ -58,9 +60,9 @@ class PythonTest(Case):
                 def __str__(self): raise ValueError
             instant("c", "é\\udc80", low=-2**63, high=2**64 - 1, huge=2**70, real=0.5, flag=True,
                     text="a\\0b", none=None, broken=Broken(), small=numpy.int8(-3), name="x",
-                    half=numpy.float32(0.5), array=numpy.arange(2), ratio=fractions.Fraction(1, 4))
+                    half=numpy.float32(0.5), array=numpy.arange(1), yes=numpy.bool_(True), z=numpy.complex64(1j), ratio=fractions.Fraction(1, 4))
             instant("c", "many", **{f"k{i}\\udc80": [chr(0xdc80)] for i in range(100)})
-            for value in (3, 2.5, True): tracerd.counter("c", "level", value)
+            for value in (3, 2**70, numpy.arange(2)): tracerd.counter("c", "level", value)
             tracerd.trigger("c", "fired")
             with contextlib.suppress(KeyError), span("c", "failed", n=1): raise KeyError
             """
@@ -76,12 +78,25 @@ class PythonTest(Case):
                 "flag": True,
             }
             | {"text": "a\0b", "none": "None", "broken": "(str() failed)", "small": -3, "name": "x"}
-            | {"half": 0.5, "array": "[0 1]", "ratio": 0.25},
+            | {"half": 0.5, "array": "[0]", "yes": True, "z": "1j", "ratio": 0.25},
         )
         self.assertEqual(len(events[1]["args"]), 32)
-        self.assertEqual([event["value"] for event in events[2:5]], [3, 2.5, 1])
+        self.assertEqual([event["value"] for event in events[2:5]], [3, 2.0**70, "NaN"])
         self.assertTrue(events[5]["trigger"])
         self.assertEqual(events[6]["args"], {"n": 1, "exception": "KeyError"})
+
+    def test_large_ids_stay_distinct_in_sql_and_an_empty_name_empty_in_a_large_table(self):
+        events = self.trace(
+            """
+            for i in range(9000): instant("fill", f"name {i}")
+            for i in (1, 2): instant("c", "", id=2**63 + i)
+            """
+        )
+        self.assertEqual(
+            [event["name"] for event in events], [f"name {i}" for i in range(9000)] + [""] * 2
+        )
+        values = self.ctl("sql", "x.trace", "SELECT DISTINCT value FROM arguments").stdout.split()
+        self.assertEqual(values[-2:], [str(2**63 + 1), str(2**63 + 2)])
 
     def test_misuse_raises_even_while_nothing_records(self):
         for call in ('span("c")', 'span("c", 1)', 'counter("c", "n", "1")', 'span("c", "n")(int)'):

@@ -241,14 +241,17 @@ class ConfigTest(Case):
             "--config",
             self.write(
                 "\ufeffClock = Monotonic\r\n\r\n [Session night] # all night\r\nMAX_SIZE=1.5 GiB # or so\r\n"
-                'before = 1min\r\non-death = Yes\r\ncategory = load\r\ncategory = "a #b"\r\n'
+                'before = 1min\r\non-death = Yes\r\ncategory = load, more ; two\r\ncategory = "a #b"\r\n'
             ),
         )
         self.assertEqual(self.json("status")["clock"], "monotonic")
         session = self.session()
         self.assertEqual(session["limits"]["max_bytes"], 3 << 29)
-        self.assertEqual(session["selection"]["categories"], ["load", "a #b"])
+        self.assertEqual(session["selection"]["categories"], ["load, more", "load", "more", "a #b"])
         self.assertEqual([rule["before_ns"] for rule in session["rules"]], [60 * 10**9])
+        self.assertIn(
+            'night: only category "load, more", "load", "more", "a #b"', self.ctl("list").stdout
+        )
         self.perform("spans 5")
         self.ctl("stop", "night")
         self.kill_daemon(signal.SIGTERM)
@@ -272,7 +275,9 @@ class ConfigTest(Case):
             "[session a/b]": ':1: "a/b" is not a session name',
             "[session a]\n[session a]": ':2: there is a session "a" already',
             "[session a]\nmetrics = 1": ':2: there is no setting "metrics" in a session',
-            "[session a]\nduration = 1s": ':2: there is no setting "duration"',
+            "[session a]\nduration = 1s": ":2: a session that is always on has no duration",
+            "[session a]\ncategory = a b": ":2: category: for several",
+            '[session a]\ncategory = "a", "b"': ":2: category: for several",
             "[session a]\nmax-size = 1k\nmax-age = 1s": ":2: the size limit is 1",
             "[session a]\nafter = 1s\nmax-age = 1s\n[session b]": ":2: --before, --after",
             "[session a]\non-death = maybe": ':2: on-death: "maybe" is not',

@@ -23,7 +23,7 @@ void Store(const std::string& name, int fd) {
 
 }  // namespace
 
-DescriptorStore::DescriptorStore(int socket, std::multimap<std::string, Fd> stored) {
+DescriptorStore::DescriptorStore(int socket, std::multimap<std::string, Fd>&& stored) {
   for (auto& [name, fd] : stored) {
     if (Key key = 0; absl::SimpleAtoi(name, &key)) {
       Kept& kept = kept_[key];

@@ -34,7 +34,7 @@ class DescriptorStore {
   // Keeps nothing.
   DescriptorStore() = default;
   // `socket` is the clients', from systemd. `stored` is what earlier daemons left, by name.
-  DescriptorStore(int socket, std::multimap<std::string, Fd> stored);
+  DescriptorStore(int socket, std::multimap<std::string, Fd>&& stored);
 
   // Whether every client since the last daemon is either kept or waiting on the socket.
   bool missed_nothing() const { return missed_nothing_; }

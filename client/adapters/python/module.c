@@ -35,11 +35,7 @@ static PyObject* Counter(PyObject* Py_UNUSED(module), PyObject* const* args, Py_
   Arguments all;
   StartArguments(&all);
   NameThisThread(&all);
-  AddArgument(&all, NULL, args[2]);
-  if (all.args[0].type == TRACER_TYPE_BOOL) all.args[0].type = TRACER_TYPE_INT;
-  all.args[0].type == TRACER_TYPE_STRING
-      ? tracer_count_dropped(category, 1)
-      : tracer_counter(category, Utf8(&all, args[1], NULL), all.args[0]);
+  tracer_counter(category, Utf8(&all, args[1], NULL), CounterValue(&all, args[2]));
   return ReleaseArguments(&all) ? Py_NewRef(Py_None) : NULL;
 }
 

@@ -29,35 +29,50 @@ const char* Utf8(Arguments* arguments, PyObject* text, Py_ssize_t* size) {
   return escaped == NULL ? "" : PyBytes_AsString(escaped);
 }
 
-/* Returns false for an integer past 64 bits, and for what only looks like a number: an array. */
-static bool ToNumber(Arguments* arguments, const char* key, PyObject* value, tracer_arg* arg) {
-  if (PyLong_CheckExact(value) || (!PyFloat_CheckExact(value) && PyIndex_Check(value))) {
-    int overflow = 0;
-    *arg = tracer_arg_int(key, PyLong_AsLongLongAndOverflow(value, &overflow));
-    if (overflow != 0) {
-      PyObject* number = PyNumber_Index(value);
-      if (number != NULL) *arg = tracer_arg_uint(key, PyLong_AsUnsignedLongLong(number));
-      Py_DecRef(number);
-    }
-    if (!Forgive(arguments)) return true;
-    if (overflow != 0) return false;
-  }
-  *arg = tracer_arg_double(key, PyFloat_AsDouble(value));
+/* Returns false for an integer past 64 bits. */
+static bool ToInteger(Arguments* arguments, const char* key, PyObject* value, tracer_arg* arg) {
+  int overflow = 0;
+  *arg = tracer_arg_int(key, PyLong_AsLongLongAndOverflow(value, &overflow));
+  if (overflow != 0) *arg = tracer_arg_uint(key, PyLong_AsUnsignedLongLong(value));
   return !Forgive(arguments);
+}
+
+static PyObject* CallPackage(Arguments* arguments, const char* function, PyObject* value) {
+  PyObject* package = PyDict_GetItemString(PyImport_GetModuleDict(), "tracerd");
+  return package
+             ? Hold(arguments, PyObject_CallMethod(package, function, value ? "(O)" : NULL, value))
+             : NULL;
+}
+
+static void AddPlain(Arguments* arguments, const char* key, PyObject* value, tracer_arg* arg) {
+  if (value == NULL) {
+    *arg = tracer_arg_string(key, "(str() failed)");
+  } else if (PyBool_Check(value)) {
+    *arg = tracer_arg_bool(key, value == Py_True);
+  } else if (PyFloat_CheckExact(value)) {
+    *arg = tracer_arg_double(key, PyFloat_AsDouble(value));
+  } else if (IsText(value)) {
+    Py_ssize_t size = 0;
+    const char* bytes = Utf8(arguments, value, &size);
+    *arg = tracer_arg_text(key, bytes, size);
+  } else if (!ToInteger(arguments, key, value, arg)) {
+    AddPlain(arguments, key, Hold(arguments, PyObject_Str(value)), arg);
+  }
 }
 
 void AddArgument(Arguments* arguments, const char* key, PyObject* value) {
   if (arguments->count == kMostArgs) return;
-  tracer_arg* arg = &arguments->args[arguments->count++];
-  if (PyBool_Check(value)) {
-    *arg = tracer_arg_bool(key, value == Py_True);
-  } else if (!PyNumber_Check(value) || !ToNumber(arguments, key, value, arg)) {
-    PyObject* text = IsText(value) ? value : Hold(arguments, PyObject_Str(value));
-    Py_ssize_t size = 0;
-    const char* bytes = text == NULL ? NULL : Utf8(arguments, text, &size);
-    *arg =
-        text == NULL ? tracer_arg_string(key, "(str() failed)") : tracer_arg_text(key, bytes, size);
-  }
+  const bool is_plain =
+      PyLong_CheckExact(value) || PyFloat_CheckExact(value) || PyBool_Check(value) || IsText(value);
+  AddPlain(arguments, key, is_plain ? value : CallPackage(arguments, "_plain", value),
+           &arguments->args[arguments->count++]);
+}
+
+tracer_arg CounterValue(Arguments* arguments, PyObject* value) {
+  tracer_arg arg;
+  if (PyLong_Check(value) && ToInteger(arguments, NULL, value, &arg)) return arg;
+  arg = tracer_arg_double(NULL, PyFloat_AsDouble(value));
+  return Forgive(arguments) ? tracer_arg_double(NULL, __builtin_nan("")) : arg;
 }
 
 tracer_category CategoryOf(PyObject* text) {
@@ -83,9 +98,7 @@ void NameThisThread(Arguments* arguments) {
   static __thread bool named __attribute__((tls_model("initial-exec")));
   if (named) return;
   named = true;
-  PyObject* package = PyDict_GetItemString(PyImport_GetModuleDict(), "tracerd");
-  PyObject* name =
-      package ? Hold(arguments, PyObject_CallMethod(package, "_thread_name", NULL)) : NULL;
+  PyObject* name = CallPackage(arguments, "_thread_name", NULL);
   if (name != NULL && IsText(name)) tracer_set_thread_name(Utf8(arguments, name, NULL));
 }
 

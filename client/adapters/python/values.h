@@ -37,6 +37,9 @@ const char* Utf8(Arguments* arguments, PyObject* text, Py_ssize_t* size);
 /* What is no bool, number or str is recorded as its str(). Past kMostArgs it does nothing. */
 void AddArgument(Arguments* arguments, const char* key, PyObject* value);
 
+/* NaN if it has no float(). */
+tracer_arg CounterValue(Arguments* arguments, PyObject* value);
+
 tracer_category CategoryOf(PyObject* text);
 
 /* Gives the thread its Python name, once. */

@@ -6,6 +6,7 @@
 There is no init call. `tracerd.api` talks to the daemon, and needs grpcio.
 """
 
+import numbers
 import threading
 
 from ._native import (
@@ -39,3 +40,12 @@ def _thread_name() -> str | None:
     """None for the main thread, which keeps the kernel's name."""
     thread = threading.current_thread()
     return None if thread is threading.main_thread() else thread.name
+
+
+def _plain(value: object) -> bool | int | float | str:
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    if isinstance(value, numbers.Real):
+        return float(value)
+    # NumPy's is no number.
+    return bool(value) if type(value).__name__ in ("bool", "bool_") else str(value)

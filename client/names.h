@@ -53,7 +53,7 @@ inline uint32_t RecallName(Process& process, uint32_t category, const char* text
 // the names that are not recalled is looked up: the frequent ones still get their ids.
 inline bool WorthInterning(const Process& process) {
   constexpr uint32_t kLargeTableBytes = 64 << 10;
-  constexpr uint32_t kOneIn = 127;  // a prime, so as not to keep in step with a program's loop
+  constexpr uint32_t kOneIn = 251;  // a prime, so as not to keep in step with a program's loop
   [[gnu::tls_model("initial-exec")]] static thread_local uint32_t misses;
   return abi::Load(process.names_used) < kLargeTableBytes / abi::kNameAlignment ||
          ++misses % kOneIn == 0;

@@ -122,18 +122,18 @@ void AddBlock(Reading& reading, Cursor& cursor, const Lanes& lanes, std::mutex& 
 absl::Status AddActivities(const Reading& reading, std::vector<Probe> probes) {
   std::erase_if(probes, [](const Probe& probe) { return probe.to_ns <= probe.from_ns; });
   if (probes.empty()) return absl::OkStatus();
-  const auto lane_of = [](const Probe& probe) {
-    return std::tuple(probe.stream, probe.tid, probe.into);
-  };
-  std::ranges::sort(probes, {},
-                    [&](const Probe& probe) { return std::pair(lane_of(probe), probe.from_ns); });
+  std::map<std::tuple<uint64_t, int32_t, Activities*>, std::vector<Probe>> by_lane;
+  for (const Probe& probe : std::exchange(probes, {}))
+    by_lane[{probe.stream, probe.tid, probe.into}].push_back(probe);
   Lanes lanes;
   storage::Window hull{storage::kMaxTimeNs, -storage::kMaxTimeNs};
-  for (auto first = probes.begin(), end = first; first != probes.end(); first = end) {
-    __int128& rest_ns = (*first->into)[{v1::Activity::NO_SPAN, "", ""}];
-    for (; end != probes.end() && lane_of(*end) == lane_of(*first); ++end)
-      rest_ns += end->to_ns - end->from_ns;
-    const Lane& lane = lanes[{first->stream, first->tid}].emplace_back(LaneOf({first, end}));
+  for (auto& [key, own] : by_lane) {
+    const auto& [stream, tid, into] = key;
+    if (!std::ranges::is_sorted(own, {}, &Probe::from_ns))
+      std::ranges::sort(own, {}, &Probe::from_ns);
+    __int128& rest_ns = (*into)[{v1::Activity::NO_SPAN, "", ""}];
+    for (const Probe& probe : own) rest_ns += probe.to_ns - probe.from_ns;
+    const Lane& lane = lanes[{stream, tid}].emplace_back(LaneOf(std::exchange(own, {})));
     hull = {std::min(hull.from_ns, lane.front().from_ns), std::max(hull.to_ns, lane.back().to_ns)};
   }
   Reading part =

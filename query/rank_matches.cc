@@ -100,7 +100,8 @@ absl::Status RankMatches::CheckNumbering(Reading& whole) const {
 }
 
 void RankMatches::Group(storage::Window window) {
-  std::ranges::sort(instances_, {}, [this](const Instance& one) {
+  // Merge sorts, since they come in long ordered runs.
+  std::ranges::stable_sort(instances_, {}, [this](const Instance& one) {
     return std::tuple(one.label, RankOf(one), one.ts_ns);
   });
   for (size_t i = 1; i < instances_.size(); ++i) {
@@ -109,7 +110,7 @@ void RankMatches::Group(storage::Window window) {
       instances_[i].occurrence = previous.occurrence + 1;
   }
   const auto identity = [](const Instance& one) { return std::pair(one.label, one.occurrence); };
-  std::ranges::sort(instances_, {}, identity);
+  std::ranges::stable_sort(instances_, {}, identity);
   for (auto first = instances_.begin(); first != instances_.end();) {
     const auto end = std::find_if(first, instances_.end(), [&](const Instance& one) {
       return identity(one) != identity(*first);

@@ -92,7 +92,7 @@ absl::Status SendRanks(const Reading& reading, const RankMatches& all,
   for (const Match match : all.matches()) {
     for (const Instance& one : match) ranks[all.RankOf(one)].ends_ns.push_back(one.end_ns);
   }
-  for (auto& [number, tally] : ranks) std::ranges::sort(tally.ends_ns);
+  for (auto& [number, tally] : ranks) std::ranges::stable_sort(tally.ends_ns);
   const auto start_of = [&](const Instance& one) {
     return edge == &Instance::end_ns
                ? one.ts_ns

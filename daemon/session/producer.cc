@@ -159,11 +159,9 @@ void Producer::Flush() {
   TRACER_TEST_POINT("after_release");
 }
 
-void Producer::FlushIfDue() {
-  if (ClockNs(CLOCK_MONOTONIC_COARSE) - flushed_ns_ >= kFlushAfterNs ||
-      std::ranges::any_of(streams_, &Stream::NeedsCarrying)) {
-    Flush();
-  }
+bool Producer::FlushIsDue() const {
+  return ClockNs(CLOCK_MONOTONIC_COARSE) - flushed_ns_ >= kFlushAfterNs ||
+         std::ranges::any_of(streams_, &Stream::NeedsCarrying);
 }
 
 }  // namespace tracer::daemon

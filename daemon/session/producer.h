@@ -52,8 +52,8 @@ class Producer {
 
   // Stores all that has been read.
   void Flush();
-  // Flushes if that was last done about a second ago, or a segment has been rotated since.
-  void FlushIfDue();
+  // Whether that was last done about a second ago, or a segment has been rotated since.
+  bool FlushIsDue() const;
 
   uint64_t read_until_tick() const { return read_until_tick_; }
   const Ring& ring() const { return *ring_; }

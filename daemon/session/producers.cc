@@ -161,6 +161,7 @@ void Producers::OnClosed(Listener::ConnectionId connection, Listener::Token toke
   if (!found) return;
   Client& client = *found.mapped();
   client.connection = 0;
+  client.quiet = false;
   if (!client.exit_watch) {
     MarkEnded(client);
   } else if (!client.producer->ring().has_exit_mark()) {
@@ -182,6 +183,7 @@ bool Producers::Turn(Client& client, uint64_t tick) {
       producer.Drain(std::max(kAllBlocksWords / clients_.size(), kSmallestBlockWords), scratch_);
   client.words_left -=
       std::min(client.words_left, std::max<uint64_t>(pass.words, abi::kChunkWords));
+  client.quiet = pass.words == 0 && client.connection != 0;
   const bool wants_more = pass.more && !(client.ended && client.words_left == 0);
   if (wants_more && !std::exchange(client.busy, true)) busy_.push_back(&client);
   any_ended_ = any_ended_ || client.ended;
@@ -233,8 +235,10 @@ void Producers::Poll() {
   std::erase_if(refused_, [](const auto& entry) { return IsGone(entry.first); });
   for (Client& client : clients_) {
     if (client.fate != nullptr && *client.fate == Fate::kExeced) MarkEnded(client);
-    if (!client.busy) Turn(client, 0);
-    client.producer->FlushIfDue();
+    const bool is_due = client.producer->FlushIsDue();
+    // A quiet ring nudges us long before it fills.
+    if (!client.busy && (is_due || !client.quiet)) Turn(client, 0);
+    if (is_due) client.producer->Flush();
   }
 }
 

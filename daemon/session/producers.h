@@ -40,7 +40,7 @@ class Producers final : Listener::Receiver {
 
   // Gives one turn to each ring that has asked for it. Returns whether any wants another.
   bool DrainBusy();
-  // Looks at every ring.
+  // Looks at each ring that has had records lately, or is due a flush.
   void Poll();
   // When it returns, all that was emitted before the call is stored; with `only`, by the rings
   // that feed that session.
@@ -60,6 +60,7 @@ class Producers final : Listener::Receiver {
     std::shared_ptr<const std::atomic<Fate>> fate;  // while its socket is closed
     bool replaced = false;                          // by another ring of the same process
     bool busy = false;
+    bool quiet = false;
     bool ended = false;
     bool caught_up = false;
     uint64_t words_left = 0;  // before a ring that is catching up is taken to be lying

@@ -80,10 +80,14 @@ class HeadersTest(Case):
         declared = re.findall(r"\bextern [^;]*?\b(tracer_\w+)\s*(?:\(|__attribute__)", code)
         self.assertEqual(set(exported), {"TRACER_1"} | {f"{name}@@TRACER_1" for name in declared})
 
-    def test_the_client_needs_no_glibc_after_2_17(self):
-        for library in ("libtracer.so.1", "python/tracerd/_native.abi3.so"):
+    def test_the_client_and_the_preloaded_hook_need_no_glibc_after_2_17(self):
+        for library in (
+            "libtracer.so.1",
+            "python/tracerd/_native.abi3.so",
+            "tracer/libtracer_level_zero_hook.so",
+        ):
             needs = self.run_program("readelf", "-dV", self.prefix / "lib" / library).stdout
-            self.assertEqual(max(map(int, re.findall(r"GLIBC_2\.(\d+)", needs))), 17)
+            self.assertLessEqual(max(map(int, re.findall(r"GLIBC_2\.(\d+)", needs))), 17)
             self.assertNotRegex(needs, "GLIBCXX|GLIBC_ABI")
 
     def test_cxx17(self):

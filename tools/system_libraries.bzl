@@ -22,7 +22,6 @@ _ARCHIVES = {
         packages = ["grpc++_unsecure", "protobuf", "re2", "libcares"],
         extra = ["-lupb", "-laddress_sorting"],
     ),
-    "gtest": struct(packages = ["gmock_main"], extra = []),
     "protobuf": struct(packages = ["protobuf"], extra = []),
     "sqlite": struct(packages = ["sqlite3"], extra = []),
     "xxhash": struct(packages = ["libxxhash"], extra = []),
@@ -31,11 +30,16 @@ _ARCHIVES = {
 
 _SHARED = {
     "level_zero": "libze_loader",
-    "lttng_ust": "lttng-ust",
     "opencl": "OpenCL",
     "prometheus": "prometheus-cpp-pull",
     "systemd": "libsystemd",
     "zlib": "zlib",
+}
+
+# Not asked of pkg-config, so that the product builds where they are not installed.
+_FOR_TESTS = {
+    "gtest": ["-lgmock_main", "-lgmock", "-lgtest"],
+    "lttng_ust": ["-llttng-ust", "-llttng-ust-common"],
 }
 
 _NEVER_ARCHIVES = ["-ldl", "-lm", "-lpthread", "-lrt", "-lz"]
@@ -78,6 +82,7 @@ def _system_libraries(ctx):
         archives = {flag: None for flag in flags if flag not in _NEVER_ARCHIVES}.keys()
         group = ["-Wl", "--push-state", "-Bstatic", "--start-group"] + archives
         targets.append(_library(name, [",".join(group + ["--end-group", "--pop-state"]), "-lz"]))
+    targets += [_library(name, flags) for name, flags in _FOR_TESTS.items()]
     for name, package in _SHARED.items():
         targets.append(_library(name, _pkg_config(ctx, ["--libs-only-l", package])))
     targets.append(

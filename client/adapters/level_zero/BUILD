@@ -33,6 +33,7 @@ tracer_shared_library(
     name = "libtracer_level_zero_hook.so",
     srcs = ["hook.c"],
     exports = "exports.lds",
+    linkopts = ["-Wl,--push-state,--no-as-needed,-l:libdl.so.2,-l:libpthread.so.0,--pop-state"],
     deps = [],
 )
 

@@ -87,7 +87,7 @@ class HeadersTest(Case):
             "tracer/libtracer_level_zero_hook.so",
         ):
             needs = self.run_program("readelf", "-dV", self.prefix / "lib" / library).stdout
-            self.assertLessEqual(max(map(int, re.findall(r"GLIBC_2\.(\d+)", needs))), 17)
+            self.assertLessEqual(max(map(int, re.findall(r"GLIBC_2\.(\d+)", needs)), default=0), 17)
             self.assertNotRegex(needs, "GLIBCXX|GLIBC_ABI")
 
     def test_cxx17(self):

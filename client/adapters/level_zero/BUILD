@@ -32,8 +32,14 @@ tracer_adapter(
 tracer_shared_library(
     name = "libtracer_level_zero_hook.so",
     srcs = ["hook.c"],
+    copts = ["-fno-sanitize=all"],
     exports = "exports.lds",
-    linkopts = ["-Wl,--push-state,--no-as-needed,-l:libdl.so.2,-l:libpthread.so.0,--pop-state"],
+    # It is preloaded into every program, also where the C library is too old for the adapter. So
+    # its symbols have no versions, and it names the libraries that had them before glibc 2.34.
+    linkopts = [
+        "-nostdlib",
+        "-Wl,--push-state,--no-as-needed,-l:libdl.so.2,-l:libpthread.so.0,--pop-state",
+    ],
     deps = [],
 )
 

@@ -10,19 +10,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* This is preloaded into every program, also where the C library is too old for the adapter. So it
- * asks for these as they were before glibc 2.34 took them in from libdl and libpthread. */
-#ifdef __x86_64__
-#define OLDEST(function) __asm__(".symver " #function "," #function "@GLIBC_2.2.5")
-#else
-#define OLDEST(function) __asm__(".symver " #function "," #function "@GLIBC_2.17")
-#endif
-OLDEST(dladdr);
-OLDEST(dlerror);
-OLDEST(dlopen);
-OLDEST(dlsym);
-OLDEST(pthread_once);
-
 /* zeInitDrivers follows zeInit in the table from version 1.10. */
 typedef ze_result_t (*InitDrivers)(uint32_t* count, ze_driver_handle_t* drivers, void* description);
 struct Table {

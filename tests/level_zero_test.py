@@ -38,7 +38,10 @@ class LevelZeroTest(Case):
                 [event["name"] for event in work], ["unsignalled", "memory_copy"] * 500 + ["last"]
             )
             self.assert_inside_their_launches(work)
-            self.assertAlmostEqual(self.stats("x.trace")["unsignalled"]["p50_ns"], 2e6, delta=2e4)
+            # The shortest, since the driver may be preempted.
+            self.assertAlmostEqual(
+                min(e["dur_ns"] for e in work if e["name"] == "unsignalled"), 2e6, delta=2e4
+            )
             self.assertEqual(
                 [(e["args"].get("bytes"), e["launch"]["stack"]) for e in work[:2]],
                 [(None, ["solve"]), (4, ["solve"])],

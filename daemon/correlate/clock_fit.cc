@@ -43,13 +43,11 @@ struct Range {
   double width() const { return high - low; }
 };
 
-// The width is concave in the slope, so a ternary search finds its peak.
-double WidestSlope(const ClockBounds& bounds) {
-  double low = -kMostDrift;
-  double high = kMostDrift;
+// The slope at which a concave function of it is largest, by ternary search.
+double Peak(double low, double high, const auto& function) {
   for (int i = 0; i < kSearchSteps; ++i) {
     const double third = (high - low) / 3;
-    if (Range(bounds, low + third).width() < Range(bounds, high - third).width()) {
+    if (function(low + third) < function(high - third)) {
       low += third;
     } else {
       high -= third;
@@ -74,7 +72,8 @@ void ClockBounds::Reduce() {
 }
 
 std::optional<ClockLine> FitClock(const ClockBounds& bounds, double from_x, double to_x) {
-  const double widest = WidestSlope(bounds);
+  const double widest =
+      Peak(-kMostDrift, kMostDrift, [&](double slope) { return Range(bounds, slope).width(); });
   if (!(Range(bounds, widest).width() >= 0)) return std::nullopt;
   const double least = FurthestSlope(bounds, widest, -kMostDrift);
   const double most = FurthestSlope(bounds, widest, kMostDrift);
@@ -82,14 +81,15 @@ std::optional<ClockLine> FitClock(const ClockBounds& bounds, double from_x, doub
   ClockLine line{.slope = least <= 0 && most >= 0 ? 0 : (least + most) / 2};
   const Range range(bounds, line.slope);
   line.offset = (range.low + range.high) / 2;
-  constexpr int kSlopesTried = 16;
-  for (int i = 0; i <= kSlopesTried + 1; ++i) {
-    const double slope = i > kSlopesTried ? widest : least + (most - least) * i / kSlopesTried;
-    const Range other(bounds, slope);
-    for (const double x : {from_x, to_x}) {
-      line.error = std::max(
-          {line.error, other.high + slope * x - line.At(x), line.At(x) - other.low - slope * x});
-    }
+  for (const double x : {from_x, to_x}) {
+    const auto above = [&](double slope) {
+      return Range(bounds, slope).high + slope * x - line.At(x);
+    };
+    const auto below = [&](double slope) {
+      return line.At(x) - Range(bounds, slope).low - slope * x;
+    };
+    line.error =
+        std::max({line.error, above(Peak(least, most, above)), below(Peak(least, most, below))});
   }
   return line;
 }

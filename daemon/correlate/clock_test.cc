@@ -1,6 +1,8 @@
 // Simulated device clocks, against their known truth.
 #include <gtest/gtest.h>
 
+#include <random>
+
 #include "tests/support/random_trace.h"
 
 namespace tracer::daemon {
@@ -66,6 +68,27 @@ void ExpectWithin(int64_t ns, const Simulation& simulation) {
     EXPECT_LE(outcome.worst_ns, outcome.device.clock_error_ns());
     EXPECT_EQ(outcome.device.impossible(), 0U);
     EXPECT_NEAR(outcome.device.drift_ppm(), simulation.ppm, 2);
+  }
+}
+
+TEST(ClockFitTest, TheErrorCoversEveryLineThatTheBoundsAllow) {
+  constexpr double kDrift = 1e-4;
+  std::mt19937 random(7);
+  std::uniform_real_distribution<double> unit(0, 1);
+  for (int round = 0; round < 2000; ++round) {
+    // The true line touches two bounds, so it is at the edge of what they allow.
+    ClockBounds bounds;
+    for (int i = 0; i < 6; ++i) {
+      bounds.lower.push_back({unit(random) * 1e9, i < 2 ? 0 : -unit(random) * 1e4});
+      bounds.upper.push_back({unit(random) * 1e9, unit(random) * 1e4});
+    }
+    for (auto* side : {&bounds.lower, &bounds.upper}) {
+      for (ClockBound& bound : *side) bound.y += kDrift * bound.x;
+    }
+    bounds.Reduce();
+    const double x = unit(random) * 1e9;
+    const ClockLine line = FitClock(bounds, x, x).value();
+    ASSERT_LE(std::abs(line.At(x) - kDrift * x), line.error + 0.1) << round;
   }
 }
 

@@ -3,9 +3,9 @@
 #include <level_zero/ze_ddi.h>
 
 #include <atomic>
-#include <chrono>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 #include <functional>
 #include <vector>
 
@@ -14,7 +14,12 @@ namespace {
 constexpr uint64_t kTicksPerSecond = 19'200'000;
 constexpr uint32_t kKernelBits = 25;
 
-uint64_t HostNs() { return std::chrono::steady_clock::now().time_since_epoch().count(); }
+// Raw, so that NTP does not bend the device's clock.
+uint64_t HostNs() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+  return now.tv_sec * 1'000'000'000 + now.tv_nsec;
+}
 uint64_t Tick() {
   return 777'777 +
          static_cast<uint64_t>(static_cast<double>(HostNs()) * 1.0001e-9 * kTicksPerSecond);

@@ -15,9 +15,9 @@ from pathlib import Path
 ROOT = Path.cwd()
 BIN = ROOT / "dist/bin"
 EXAMPLES = ROOT / "examples"
-# Programs of another processor, from tests/system/aarch64.sh. Their counter is not the daemon's.
-EMULATED = os.environ.get("TRACER_EMULATED_PROGRAMS")
-PROGRAMS = Path(EMULATED) if EMULATED else ROOT / "tests/programs"
+PROGRAMS = Path(os.environ.get("TRACER_TEST_PROGRAMS", ROOT / "tests/programs"))
+# They are another processor's, from tests/system/aarch64.sh, and their counter is not the daemon's.
+EMULATED = "TRACER_EMULATED" in os.environ
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 PATIENCE = 60  # seconds; only a failing test waits this long
 

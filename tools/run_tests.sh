@@ -40,21 +40,31 @@ outside_bazel() {
   count $? "$work/report.xml"
 }
 
+# client_tests_with DIR, which holds another build of tests/programs.
+client_tests_with() {
+  TRACER_TEST_PROGRAMS=$1 outside_bazel tests/client_test.py
+  TRACER_TEST_PROGRAMS=$1 outside_bazel tests/life_test.py
+}
+
 bazel=(bazel)
-in_bazel --config=asan //client/... //storage/... //tests:client_test //tests:life_test
+in_bazel --config=asan --build_tests_only //client/... //storage/...
+# Against the ordinary daemon, since a sanitized one would add minutes to each run of CI.
+bazel build --config=asan //tests/programs:{puppet,life,own_reader,plugin_with_{own,shared}_client.so} ||
+  count 1
+sanitized_programs=$(readlink -f bazel-bin/tests/programs)
 if [[ ${1:-} == --full ]]; then
   in_bazel --config=asan //... --test_tag_filters=-no_asan
   in_bazel --config=tsan //... --test_tag_filters=-no_tsan
 fi
 in_bazel //...
+TRACER_SANITIZED=1 client_tests_with "$sanitized_programs"
 outside_bazel tests/system/dependent_test.py
 
 if [[ ${1:-} == --full ]]; then
   outside_bazel tests/system/packages_test.py
   outside_bazel tests/system/boot_test.py
   tests/system/aarch64.sh "$work/aarch64" || count 1
-  TRACER_EMULATED_PROGRAMS=$work/aarch64 outside_bazel tests/client_test.py
-  TRACER_EMULATED_PROGRAMS=$work/aarch64 outside_bazel tests/life_test.py
+  TRACER_EMULATED=1 client_tests_with "$work/aarch64"
   bazel=(env "JAVA_HOME=$BAZEL_7_PREFIX/lib/jvm" "$BAZEL_7_PREFIX/bin/bazel" --batch --nosystem_rc
     "--output_base=$work/bazel7")
   in_bazel --noenable_bzlmod --symlink_prefix=/ //...

@@ -152,7 +152,12 @@ void DeviceClock::Map(const abi::DeviceEntry& entry, std::span<const ClockSample
     line.offset = std::min(line.offset, bound.y - slope_ * bound.x - static_cast<double>(slack_ns));
   }
   if (bounds.upper.empty()) line.offset = 0;
-  line = Fit(bounds, from_x, to_x).value_or(line);
+  if (const std::optional<ClockLine> fitted = Fit(bounds, from_x, to_x)) {
+    line = *fitted;
+    // However well the line is known, a stamp may have been taken anywhere within its tick.
+    for (double* error : {&line.error, &line.hindsight_error})
+      *error += static_cast<double>(slack_ns);
+  }
 
   slope_ = line.slope;
   device.tick = origin_tick_;

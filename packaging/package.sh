@@ -32,6 +32,8 @@ make_debs() {
   mv usr/lib/*.so* usr/lib/tracer
   # The toolkit's own packages tell the loader where CUPTI is.
   find usr -name libtracer_cuda.so -exec patchelf --remove-rpath {} +
+  # Added now, since linking with it would give the hook versioned symbols.
+  patchelf --add-needed libc.so.6 usr/lib/tracer/libtracer_level_zero_hook.so
   mv usr/lib/systemd lib
   mv usr/share/tracer/tracerd.conf etc
   mv usr/lib/sysusers.d/tracerd.conf debian/tracerd.sysusers

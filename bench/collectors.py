@@ -72,11 +72,11 @@ class Collector:
         options = {"bufsize": 0, "stdout": subprocess.PIPE} | options | self.how_to_start
         return subprocess.Popen([str(word) for word in command], **options)
 
-    def timed(self, *command: object, status: int | None = 0) -> float:
+    def timed(self, *command: object, statuses: tuple[int, ...] = (0,)) -> float:
         """Seconds, with the output thrown away."""
         start = time.perf_counter()
         ended = self.start(*command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).wait()
-        if status not in (ended, None):
+        if ended not in statuses:
             raise SystemExit(f"bench: {command} ended with {ended}")
         return time.perf_counter() - start
 
@@ -151,8 +151,10 @@ class Tracer(Collector):
             source = self.data / "sessions/default"
             text, run.read_wall = self.timed_output(self.tracectl, "stats", "--json", source)
         counted = sum(row["count"] for row in json.loads(text)["rows"])
+        spans = run.stored - info["events"]  # each is two records and one event
+        work = sum(device["events"] - device["impossible"] for device in info["devices"])
         if run.stored + run.dropped != run.events + run.untimed or (
-            run.dropped == 0 and counted < run.stored - info["events"]
+            run.dropped == 0 and counted != spans + work
         ):
             raise SystemExit(f"bench: the trace does not add up: {run}, {counted} counted")
         return run

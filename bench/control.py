@@ -20,7 +20,7 @@ def commands(report: Report, tracer: Tracer, lttng: Lttng) -> None:
         output = tracer.home / "true.trace"
         return [
             *times,
-            tracer.timed(tracer.tracectl, "run", "-o", output, "--", "true", status=125),
+            tracer.timed(tracer.tracectl, "run", "-o", output, "--", "true", statuses=(125,)),
         ]
 
     def theirs() -> list[float]:

@@ -88,9 +88,8 @@ def time_everything(tracer: Tracer, events: int, seed: int) -> dict[str, list[fl
 
         def timed(verb: str, source: object, *rest: object) -> float:
             sources = [source] * (1 + (verb == "diff")) if source else []
-            return tracer.timed(
-                tracer.tracectl, verb, *sources, *rest, status=None if verb == "diff" else 0
-            )
+            statuses = (0, 3) if verb == "diff" else (0,)  # 3: too few samples for a verdict
+            return tracer.timed(tracer.tracectl, verb, *sources, *rest, statuses=statuses)
 
         rows: dict[tuple[str, str], list[float | None]] = {
             (verb, call): [timed(verb, trace, *rest), timed(verb, "default", *rest)]
